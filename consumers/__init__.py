@@ -1,0 +1,1 @@
+"""Records to aggregates. Knows nothing of HTTP or the CLI."""

@@ -1,0 +1,1 @@
+"""Records, in the payloads that services send, to posts."""

@@ -1,0 +1,1 @@
+"""Text to sentiment. Knows nothing of Kafka, Redis, HTTP or settings."""

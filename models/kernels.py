@@ -1,0 +1,57 @@
+"""Compiles the hot path's functions with numba, and caches them safely.
+
+numba's own cache notices an edit only in the kernel's file, and returns stale code when a helper or a
+constant elsewhere has changed. So each module gets a cache folder named for its source and for that of
+every Moodwire module it imports.
+"""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+ROOT = Path(__file__).parent.parent
+OWN_IMPORT = re.compile(r"^from ((?:models|consumers|service)[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+def kernel(function: Function) -> Function:
+    """Compiles on first call. The kernel releases the GIL, so Kafka's heartbeats go on beside it."""
+    return _compile(function, inline="never")
+
+
+def inlined(function: Function) -> Function:
+    """For a kernel's small helpers: a real call would count references to every array passed."""
+    return _compile(function, inline="always")
+
+
+def _compile(function: Function, inline: str) -> Function:
+    numba.config.CACHE_DIR = str(_cache_folder(function.__module__))
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", inline=inline)(function))
+
+
+@cache
+def _cache_folder(module: str) -> Path:
+    sources: dict[str, str] = {}
+    pending = [module]
+    while pending:
+        name = pending.pop()
+        if name not in sources:
+            sources[name] = _source(name)
+            for package, members in OWN_IMPORT.findall(sources[name]):
+                pending += [package, *(f"{package}.{member}" for member in re.findall(r"\w+", members))]
+    digest = hashlib.sha256("".join(sources.values()).encode()).hexdigest()[:16]
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("moodwire") / "kernels") / digest
+
+
+@cache
+def _source(module: str) -> str:
+    path = ROOT / f"{module.replace('.', '/')}.py"
+    return path.read_text(encoding="utf-8") if path.is_file() else ""

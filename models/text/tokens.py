@@ -1,0 +1,39 @@
+"""A batch of posts split into tokens, as written: what scoring, topic matching and drivers all read."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from models.arrays import Bytes, Hashes, Indices
+from models.kernels import inlined
+
+# Kinds up to EMOJI are the ones that topic rules see.
+WORD, HASHTAG, HANDLE, CASHTAG, EMOJI, EMOTICON, LINK, PUNCTUATION = range(8)
+
+HASH_START = np.uint64(0xCBF29CE484222325)
+HASH_FACTOR = np.uint64(0x100000001B3)
+
+
+class Tokens(NamedTuple):
+    """Post `p` has tokens `first_token[p]` up to `first_token[p + 1]`.
+
+    A word is a run of letters, digits and marks, so `Acme's` is a word, punctuation and a word. In scripts
+    written without spaces each character is a word. An entity's span leaves out its `#`, `@` or `$`, and an
+    emoji's leaves out skin tone and variation selector.
+    """
+
+    text: Bytes  # UTF-8, in Unicode's compatibility form and with case folded
+    first_token: Indices  # [posts + 1]
+    starts: Indices  # [tokens] each token's span in `text`
+    ends: Indices  # [tokens]
+    hashes: Hashes  # [tokens] `hash_span` of that span
+    kinds: Bytes  # [tokens]
+
+
+@inlined
+def hash_span(text: Bytes, start: int, end: int) -> np.uint64:
+    """FNV-1a."""
+    value = HASH_START
+    for position in range(start, end):
+        value = (value ^ np.uint64(text[position])) * HASH_FACTOR
+    return value

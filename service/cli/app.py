@@ -1,0 +1,29 @@
+"""The list of commands, and how their errors reach the terminal."""
+
+import os
+import sys
+
+import typer
+
+from models.errors import MoodwireError
+
+app = typer.Typer(
+    help="Moodwire: a streaming sentiment monitor with exact counts.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def one_thread_for_numerics() -> None:
+    # Scale comes from processes. BLAS's idle threads would only spin and slow the start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def main() -> None:
+    try:
+        app(prog_name="moodwire")
+    except (MoodwireError, OSError) as error:
+        sys.exit(f"moodwire: {error}")

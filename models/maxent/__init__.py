@@ -1,0 +1,1 @@
+"""Maximum entropy classifiers, fitted by generalised iterative scaling."""

@@ -9,6 +9,8 @@ from models.kernels import inlined
 
 # Kinds up to EMOJI are the ones that topic rules see.
 WORD, HASHTAG, HANDLE, CASHTAG, EMOJI, EMOTICON, LINK, PUNCTUATION = range(8)
+# What comes before a token. A post's first token is on a new line.
+GLUED, SPACED, NEW_LINE = range(3)
 
 HASH_START = np.uint64(0xCBF29CE484222325)
 HASH_FACTOR = np.uint64(0x100000001B3)
@@ -19,7 +21,8 @@ class Tokens(NamedTuple):
 
     A word is a run of letters, digits and marks, so `Acme's` is a word, punctuation and a word. In scripts
     written without spaces each character is a word. An entity's span leaves out its `#`, `@` or `$`, and an
-    emoji's leaves out skin tone and variation selector.
+    emoji's leaves out skin tone and variation selector. A run of one punctuation mark is one token, and
+    every kind of apostrophe is `'`.
     """
 
     text: Bytes  # UTF-8, in Unicode's compatibility form and with case folded
@@ -28,6 +31,11 @@ class Tokens(NamedTuple):
     ends: Indices  # [tokens]
     hashes: Hashes  # [tokens] `hash_span` of that span
     kinds: Bytes  # [tokens]
+    gaps: Bytes  # [tokens] GLUED, SPACED or NEW_LINE
+    traits: Bytes  # for each byte of `text`: see `characters`
+
+    def spelling(self, token: int) -> str:
+        return self.text[self.starts[token] : self.ends[token]].tobytes().decode()
 
 
 @inlined
@@ -37,3 +45,9 @@ def hash_span(text: Bytes, start: int, end: int) -> np.uint64:
     for position in range(start, end):
         value = (value ^ np.uint64(text[position])) * HASH_FACTOR
     return value
+
+
+def hash_text(text: str) -> int:
+    """The hash of a token with this spelling."""
+    encoded = np.frombuffer(text.encode(), np.uint8)
+    return int(hash_span(encoded, 0, len(encoded)))

@@ -1,0 +1,107 @@
+"""Brings a batch of texts into one buffer, in Unicode's compatibility form and with case folded."""
+
+import re
+from unicodedata import normalize
+
+import numpy as np
+
+from models.arrays import Bytes, Indices
+from models.errors import MoodwireError
+from models.kernels import inlined, kernel
+from models.text.characters import (
+    CHARACTERS,
+    END,
+    FLAG_TAG,
+    JOINER,
+    LENGTH_BITS,
+    PICTURE,
+    SORT,
+    SPACE,
+    CharacterTable,
+)
+
+SEPARATOR = 0xFF  # never part of UTF-8
+LENGTH_MASK = (1 << LENGTH_BITS) - 1
+LARGEST_BATCH = 2**31 - 1
+# Composing takes quadratic time on a run of accents, so a long text is composed in pieces.
+PIECE_LENGTH = 500
+PIECE = re.compile(rf".{{1,{PIECE_LENGTH - 50}}}\S{{0,50}}", re.DOTALL)
+
+
+def fold(texts: list[str]) -> tuple[Bytes, Bytes]:
+    """The folded bytes and their traits: a space, then each text followed by a byte of the sort END."""
+    encoded = [text.encode() if text.isascii() else _composed(text) for text in texts]
+    encoded.append(b"")
+    raw = np.frombuffer(bytes([SEPARATOR]).join(encoded), np.uint8)
+    table = CHARACTERS.table
+    unknown = np.empty(len(raw) // 2, np.int32)
+    size, unknowns = _measure(raw, table.entries, unknown)
+    if unknowns:
+        CHARACTERS.learn(np.unique(unknown[:unknowns]).tolist())
+        size, _ = _measure(raw, table.entries, unknown)
+    if size > LARGEST_BATCH:
+        raise MoodwireError(f"{size:,} bytes of text are too many for one batch; the limit is 2 GB")
+    text, traits = np.empty(size, np.uint8), np.empty(size, np.uint8)
+    size = _fold(raw, table, text, traits)
+    return text[:size], traits[:size]
+
+
+def _composed(text: str) -> bytes:
+    """Joins letters with their accents: the one step of folding that looks beyond a single character."""
+    if len(text) > PIECE_LENGTH:
+        return b"".join(map(_composed, PIECE.findall(text)))
+    # Half-width voicing marks become accents only in the compatibility form, which is slow to make.
+    form = "NFKC" if "\uff9e" in text or "\uff9f" in text else "NFC"
+    return normalize(form, text).encode("utf-8", "surrogatepass")
+
+
+@inlined
+def _decode(raw: Bytes, position: int) -> tuple[int, int]:
+    """The code point of a character of several bytes, and their number."""
+    lead = int(raw[position])
+    width = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
+    code_point = lead & (0x7F >> width)
+    for offset in range(1, width):
+        code_point = code_point << 6 | int(raw[position + offset]) & 0x3F
+    return code_point, width
+
+
+@kernel
+def _measure(raw: Bytes, entries: Indices, unknown: Indices) -> tuple[int, int]:
+    """Room enough for the folded text, and how many code points it has put in `unknown`."""
+    size, unknowns = len(raw) + 1, 0
+    for position in range(len(raw)):
+        if 0xC0 <= raw[position] < SEPARATOR:
+            code_point, width = _decode(raw, position)
+            size += (entries[code_point] & LENGTH_MASK) - width
+            if entries[code_point] == 0:
+                unknown[unknowns] = code_point
+                unknowns += 1
+    return size, unknowns
+
+
+@kernel
+def _fold(raw: Bytes, table: CharacterTable, text: Bytes, traits: Bytes) -> int:
+    entries, pool, pool_traits = table
+    text[0], traits[0] = ord(" "), SPACE
+    position, size = 0, 1
+    while position < len(raw):
+        byte = raw[position]
+        if byte < 0x80:
+            text[size], traits[size] = pool[byte], pool_traits[byte]
+            position, size = position + 1, size + 1
+        elif byte == SEPARATOR:
+            text[size], traits[size] = ord("\n"), END
+            position, size = position + 1, size + 1
+        else:
+            code_point, width = _decode(raw, position)
+            position += width
+            start, length = entries[code_point] >> LENGTH_BITS, entries[code_point] & LENGTH_MASK
+            sort, before = pool_traits[start] & SORT, traits[size - 1] & SORT
+            # These are invisible, and mean something only within an emoji.
+            if sort in (JOINER, FLAG_TAG) and before not in (PICTURE, FLAG_TAG):
+                continue
+            for source in range(start, start + length):
+                text[size], traits[size] = pool[source], pool_traits[source]
+                size += 1
+    return size

@@ -1,0 +1,173 @@
+"""Splits a batch of texts into tokens, in linear time and without reference to any model."""
+
+import numpy as np
+
+from models.arrays import Bytes
+from models.kernels import inlined, kernel
+from models.text.characters import (
+    DIGIT,
+    END,
+    FLAG_HALF,
+    FLAG_TAG,
+    FOLLOWER,
+    JOINER,
+    LETTER,
+    MARK,
+    NEWLINE,
+    PICTURE,
+    SIGN,
+    SORT,
+    UNSPACED,
+)
+from models.text.emoticons import FACE_STARTS, emoticon_end
+from models.text.folding import fold
+from models.text.tokens import (
+    CASHTAG,
+    EMOJI,
+    EMOTICON,
+    GLUED,
+    HANDLE,
+    HASHTAG,
+    LINK,
+    NEW_LINE,
+    PUNCTUATION,
+    SPACED,
+    WORD,
+    Tokens,
+    hash_span,
+)
+
+SIGILS = tuple(b"#@$")
+MAY_START_FACE = tuple(FACE_STARTS)
+ENDS_LINK = tuple(b'"<>')
+TRAILS_LINK = tuple(b".,;:!?)'")
+HTTP = tuple(b"http")
+
+
+def tokenise(texts: list[str]) -> Tokens:
+    text, traits = fold(texts)
+    room = len(text)  # a token has at least one byte
+    tokens = Tokens(
+        text=text,
+        first_token=np.zeros(len(texts) + 1, np.int32),
+        starts=np.empty(room, np.int32),
+        ends=np.empty(room, np.int32),
+        hashes=np.empty(room, np.uint64),
+        kinds=np.empty(room, np.uint8),
+        gaps=np.empty(room, np.uint8),
+        traits=traits,
+    )
+    count = _scan(tokens)
+    _, first_token, starts, ends, hashes, kinds, gaps, _ = tokens
+    return Tokens(
+        text, first_token, starts[:count], ends[:count], hashes[:count], kinds[:count], gaps[:count], traits
+    )
+
+
+@kernel
+def _scan(tokens: Tokens) -> int:
+    text, first_token, starts, ends, hashes, kinds, gaps, traits = tokens
+    position, post, count, gap = 1, 0, 0, NEW_LINE
+    while position < len(text):
+        sort = traits[position] & SORT
+        if sort >= JOINER:
+            gap = max(gap, NEW_LINE if sort >= NEWLINE else SPACED)
+            if sort == END:
+                post += 1
+                first_token[post] = count
+            position += 1
+            continue
+        start = position
+        if sort <= MARK:
+            kind, end = WORD, position + 1
+            while traits[end] & SORT <= MARK:
+                end += 1
+            if text[end] == ord(":"):
+                kind, end = _word_or_link(text, traits, start, end)
+        elif sort == SIGN:
+            after_word = gap == GLUED and kinds[count - 1] == WORD and traits[position - 1] & SORT <= MARK
+            kind, start, end = _from_sign(text, traits, position, after_word)
+        elif sort == UNSPACED:
+            kind, end = WORD, _character_end(traits, position)
+            while traits[end] & SORT == MARK:
+                end += 1
+        else:
+            kind, end = EMOJI, _emoji_end(traits, position)
+        starts[count], ends[count], kinds[count], gaps[count] = start, end, kind, gap
+        hashes[count] = hash_span(text, start, end)
+        position, count, gap = end, count + 1, GLUED
+    return count
+
+
+@inlined
+def _character_end(traits: Bytes, start: int) -> int:
+    end = start + 1
+    while traits[end] & FOLLOWER:
+        end += 1
+    return end
+
+
+@kernel
+def _word_or_link(text: Bytes, traits: Bytes, start: int, colon: int) -> tuple[int, int]:
+    """The kind and end of a token that begins with a word and a colon."""
+    scheme = colon - len(HTTP) - (text[colon - 1] == ord("s"))
+    if scheme < start or text[colon + 1] != ord("/") or text[colon + 2] != ord("/"):
+        return WORD, colon
+    for offset, letter in enumerate(HTTP):
+        if text[scheme + offset] != letter:
+            return WORD, colon
+    if scheme > start:  # a link stuck to the word before it
+        return WORD, scheme
+    end = colon
+    while traits[end] & SORT <= MARK or (
+        traits[end] == SIGN and text[end] < 0x80 and text[end] not in ENDS_LINK
+    ):
+        end += 1
+    while text[end - 1] in TRAILS_LINK:
+        end -= 1
+    return LINK, end
+
+
+@inlined
+def _from_sign(text: Bytes, traits: Bytes, start: int, after_word: bool) -> tuple[int, int, int]:
+    """The kind and span of an entity, an emoticon, or a run of one punctuation mark."""
+    sign = text[start]
+    if sign in SIGILS and not after_word:
+        kind = HASHTAG if sign == ord("#") else HANDLE if sign == ord("@") else CASHTAG
+        end = _entity_end(text, traits, start + 1, kind)
+        return (kind, start + 1, end) if end > start + 1 else (PUNCTUATION, start, end)
+    if sign in MAY_START_FACE:
+        end = emoticon_end(text, traits, start)
+        if end > start:
+            return EMOTICON, start, end
+    end = _character_end(traits, start)
+    while text[end] == sign and sign < 0x80:
+        end += 1
+    return PUNCTUATION, start, end
+
+
+@inlined
+def _entity_end(text: Bytes, traits: Bytes, start: int, kind: int) -> int:
+    """`start` when no name follows the sigil, as in `#1` and `$5`."""
+    if kind == CASHTAG and traits[start] & SORT != LETTER:
+        return start
+    last_sort = UNSPACED if kind == HASHTAG else MARK
+    end, named = start, False
+    while traits[end] & SORT <= last_sort or text[end] == ord("_"):
+        named |= kind == HANDLE or traits[end] & SORT not in (DIGIT, SIGN)
+        end += 1
+    return end if named else start
+
+
+@kernel
+def _emoji_end(traits: Bytes, start: int) -> int:
+    end = _character_end(traits, start)
+    if traits[start] & SORT == FLAG_HALF:
+        return _character_end(traits, end) if traits[end] & SORT == FLAG_HALF else end
+    while True:
+        if traits[end] & SORT == FLAG_TAG:
+            end = _character_end(traits, end)
+        elif traits[end] & SORT == JOINER and traits[_character_end(traits, end)] & SORT == PICTURE:
+            end = _character_end(traits, _character_end(traits, end))
+        else:
+            return end

@@ -7,6 +7,7 @@ from models.arrays import Bytes, Indices, Integers
 
 NO_TIME = -1
 REPOST, REPLY, QUOTE, LINKS = 1, 2, 4, 8
+TOPIC_SEPARATOR = ";"
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Posts:
     authors: list[str]  # the handle where the payload has one, else the account's id
     flags: Bytes  # REPOST, REPLY, QUOTE and LINKS, as bits
     records: Indices  # which of the batch's records held the post; never decreasing
+    topics: list[str]  # the names that a file gave the post, joined by TOPIC_SEPARATOR; usually empty
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -34,6 +36,7 @@ class Posts:
             authors=[self.authors[row] for row in chosen],
             flags=self.flags[rows],
             records=self.records[rows],
+            topics=[self.topics[row] for row in chosen],
         )
 
 

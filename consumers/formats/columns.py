@@ -1,0 +1,48 @@
+"""Posts, whatever payload they came in, to the columns that the pipeline reads."""
+
+import re
+from datetime import tzinfo
+
+import numpy as np
+
+from consumers.formats.outcomes import Post
+from consumers.formats.posts import LINKS, REPOST, Posts
+from consumers.formats.times import milliseconds
+from models.arrays import Indices
+
+# What a spreadsheet leaves of a long id, such as 5.7E+17. Many posts share it, so it is no id.
+SCIENTIFIC = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
+LANGUAGE_NAMES = {"english": "en", "eng": "en", "unknown": "", "none": "", "null": "", "nan": "", "n/a": ""}
+
+
+def language_code(tag: str | None) -> str:
+    """`en-GB`, `EN` and `English` are all `en`."""
+    code = re.split(r"[-_ ]", (tag or "").strip().lower())[0]
+    return LANGUAGE_NAMES.get(code, code)
+
+
+def to_columns(posts: list[Post], records: Indices, zone: tzinfo) -> Posts:
+    ids = ["" if post.id is None else f"{post.id}" for post in posts]
+    if "+" in "".join(ids):
+        ids = ["" if SCIENTIFIC.fullmatch(post_id) else post_id for post_id in ids]
+    texts = [post.text for post in posts]
+    tags = [post.lang for post in posts]
+    codes = {tag: language_code(tag) for tag in set(tags)}
+    flags = bytearray(
+        [
+            post.flags
+            | (LINKS if "://" in text else 0)
+            | (REPOST if "@" in text and text[:4] == "RT @" else 0)
+            for post, text in zip(posts, texts, strict=True)
+        ]
+    )
+    return Posts(
+        ids=ids,
+        texts=texts,
+        times=milliseconds([post.created_at for post in posts], zone),
+        langs=[codes[tag] for tag in tags],
+        authors=["" if post.author is None else f"{post.author}" for post in posts],
+        flags=np.frombuffer(flags, np.uint8),
+        records=records,
+        topics=[post.topics for post in posts],
+    )

@@ -1,0 +1,145 @@
+"""Records to posts. Each record's payload is recognised by itself, with no setting."""
+
+import re
+from codecs import BOM_UTF8
+from collections.abc import Sequence
+from contextlib import suppress
+from zoneinfo import ZoneInfo
+
+import msgspec
+import numpy as np
+
+from consumers.formats.bare import NOT_UTF8, read_bare
+from consumers.formats.columns import to_columns
+from consumers.formats.fields import Fields
+from consumers.formats.limits import MAX_NAME_CHARACTERS, MAX_RECORD_BYTES, MAX_TEXT_CHARACTERS
+from consumers.formats.mapped import look_up, read_mapped
+from consumers.formats.outcomes import Outcome, Post, Skip, Unreadable
+from consumers.formats.posts import Decoded, Rejected
+from consumers.formats.repair import repair_json
+from consumers.formats.services import is_notice, read_service
+
+JSON_LIST = re.compile(rb'\[\s*+(?:[\[{"]|[-\d\s,.]*+\]?$)')
+
+
+class PlainPost(Post, gc=False):
+    """Fails to decode at the first key of a service's payload, long before that payload's end."""
+
+    id_str: None = None
+    full_text: None = None
+    extended_tweet: None = None
+    retweeted_status: None = None
+    user: str | None = None
+    data: None = None
+    author_id: None = None
+    note_tweet: None = None
+    note_post: None = None
+    referenced_tweets: None = None
+    referenced_posts: None = None
+    edit_history_tweet_ids: None = None
+    edit_history_post_ids: None = None
+    time_us: None = None
+    account: str | None = None
+
+
+PLAIN = msgspec.json.Decoder(PlainPost)
+
+
+class Decoder:
+    """Never raises on bad input, and no record's result depends on another's."""
+
+    def __init__(self, fields: Fields) -> None:
+        self.fields = fields
+        self.zone = ZoneInfo(fields.timezone)
+        self.is_plain = fields.is_plain
+
+    def decode(self, records: Sequence[bytes | None]) -> Decoded:
+        """None stands for a tombstone."""
+        posts: list[Post] = []
+        rejected: list[Rejected] = []
+        skips: list[Skip] = []
+        posts_in_record = np.ones(len(records), np.int32)
+        decode_plain = PLAIN.decode if self.is_plain else None
+        for index, record in enumerate(records):
+            if decode_plain and record and len(record) <= MAX_RECORD_BYTES:
+                try:
+                    posts.append(decode_plain(record))
+                    continue
+                except (ValueError, RecursionError):
+                    pass
+            before = len(posts)
+            for outcome in self.read(record):
+                if isinstance(outcome, Post):
+                    posts.append(outcome)
+                elif isinstance(outcome, Skip):
+                    skips.append(outcome)
+                else:
+                    rejected.append(Rejected(index, outcome.reason))
+            posts_in_record[index] = len(posts) - before
+        holders = np.repeat(np.arange(len(records), dtype=np.int32), posts_in_record)
+        deleted_ids = [skip.deleted_id for skip in skips if skip.deleted_id]
+        return Decoded(to_columns(posts, holders, self.zone), len(skips), rejected, deleted_ids)
+
+    def read(self, record: bytes | None) -> list[Outcome]:
+        """One outcome, or one for each post of a page."""
+        if not record:
+            return [Skip()]
+        if len(record) > MAX_RECORD_BYTES:
+            return [Unreadable(f"the record is longer than the limit of {MAX_RECORD_BYTES:,} bytes")]
+        record = record.removeprefix(BOM_UTF8).strip()
+        try:
+            try:
+                outcomes = self.recognise(record)
+            except msgspec.DecodeError:
+                outcomes = self.recognise(repair_json(record))
+        except UnicodeError:
+            return [Unreadable(NOT_UTF8)]
+        except ValueError as error:
+            return [Unreadable(f"broken JSON: {error}")]
+        except RecursionError:
+            return [Unreadable("the JSON is nested too deeply")]
+        return [within_limits(outcome) for outcome in outcomes]
+
+    def recognise(self, record: bytes) -> list[Outcome]:
+        if record.startswith(b"{"):
+            return self.read_object(record)
+        if JSON_LIST.match(record):
+            items = msgspec.json.decode(record, type=list[msgspec.Raw])
+            return [outcome for item in items for outcome in self.read_item(bytes(item))] or [Skip()]
+        if record.startswith(b'"'):
+            # A producer that serialises everything as JSON quotes bare text, and JSON that was already text.
+            with suppress(msgspec.DecodeError):
+                record = msgspec.json.decode(repair_json(record), type=str).encode().strip()
+            if record.startswith(b"{"):
+                return self.read_object(repair_json(record))
+        return [read_bare(record)]
+
+    def read_item(self, item: bytes) -> list[Outcome]:
+        if item.startswith(b"{"):
+            return self.read_object(item)
+        msgspec.json.decode(item)  # too deep a list is reported as that
+        return [Unreadable("an item of this JSON list is not an object")]
+
+    def read_object(self, record: bytes) -> list[Outcome]:
+        """A text path that the user set comes first, then the services, then the remaining paths."""
+        if self.fields.text != "text":
+            document = msgspec.json.decode(record)
+            if isinstance(look_up(document, self.fields.text), str):
+                return [read_mapped(document, self.fields)]
+        if outcomes := read_service(record):
+            return outcomes
+        document = msgspec.json.decode(record)
+        return [Skip() if is_notice(document) else read_mapped(document, self.fields)]
+
+
+def within_limits(outcome: Outcome) -> Outcome:
+    if not isinstance(outcome, Post):
+        return outcome
+    if len(outcome.text) > MAX_TEXT_CHARACTERS:
+        return Unreadable(f"the text is longer than the limit of {MAX_TEXT_CHARACTERS:,} characters")
+    for name in (outcome.id, outcome.lang, outcome.author, outcome.topics):
+        if isinstance(name, str) and len(name) > MAX_NAME_CHARACTERS:
+            return Unreadable(
+                f"an id, language, author or topic exceeds the limit of {MAX_NAME_CHARACTERS:,} characters"
+            )
+    return outcome

@@ -1,0 +1,49 @@
+"""Fixtures for real servers and a real browser. A server that can't be had fails the test."""
+
+import uuid
+
+import pytest
+
+from service.local.kafka import create_topic
+from tests.support.browser import launch_chromium
+from tests.support.servers import running_kafka, running_redis
+
+
+@pytest.fixture(scope="session")
+def kafka_servers(tmp_path_factory):
+    with running_kafka(tmp_path_factory.mktemp("kafka")) as servers:
+        yield servers
+
+
+@pytest.fixture(scope="session")
+def redis_url(tmp_path_factory):
+    """Shared by all tests: keep to a key prefix of your own."""
+    with running_redis(tmp_path_factory.mktemp("redis")) as url:
+        yield url
+
+
+@pytest.fixture
+def kafka_topic(kafka_servers):
+    """`kafka_topic(partitions=1)` creates a topic and returns its name."""
+
+    def create(partitions=1):
+        name = f"test-{uuid.uuid4().hex[:12]}"
+        create_topic(kafka_servers, name, partitions)
+        return name
+
+    return create
+
+
+# Playwright keeps an event loop running in this thread, which would break asyncio.run in later modules.
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright, launch_chromium(playwright) as chromium:
+        yield chromium
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context() as context:
+        yield context.new_page()

@@ -1,0 +1,47 @@
+# Needs only Python 3.11 or later, and make. Everything is installed in .venv and the user's cache.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: help demo test lint bench constraints
+
+help:
+	@echo "make demo               run Moodwire on a generated sample stream (KAFKA=1 adds a local Kafka)"
+	@echo "make test               lint, types and tests"
+	@echo "make bench DATA=folder  measure speed beside other tools"
+	@echo "make constraints        pin every dependency to its newest version"
+
+demo: .venv/installed
+	$(BIN)/moodwire up $(if $(filter-out 0,$(KAFKA)),--kafka) $(if $(PORT),--port $(PORT))
+
+test: lint
+	$(BIN)/pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/installed-dev
+	$(if $(DATA),,$(error name the folder of data sets: make bench DATA=folder))
+	$(BIN)/python -m benchmarks --data "$(DATA)"
+
+constraints: | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+	$(BIN)/uv pip compile pyproject.toml --all-extras --upgrade --python-version 3.11 \
+		--quiet --no-header --no-annotate --output-file constraints.txt
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Moodwire needs Python 3.11 or later: make PYTHON=python3.12 ...")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Moodwire in .venv"
+	@$(INSTALL) --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Moodwire and its development tools in .venv"
+	@$(INSTALL) --editable '.[dev,fast]'
+	@touch $@ .venv/installed

@@ -1,0 +1,95 @@
+"""The cells of rows, from a table or from JSON objects, to plain posts."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from hashlib import blake2b
+from itertools import repeat
+from zoneinfo import ZoneInfo
+
+from consumers.files.dates import AmbiguousTimeError, read_time
+from consumers.files.names import CLOCK
+from consumers.files.options import FileOptions
+from consumers.files.source import Source
+from consumers.formats.decoder import Decoder
+from consumers.formats.outcomes import Post
+
+# A spreadsheet keeps 15 digits of a number. A few real ids look like this too, so they can't just be dropped.
+ZEROED = re.compile(r"\d{15}0+|\d{16,}\.0")
+WHOLE_NUMBER = re.compile(r"\d{1,15}\.0")
+NO_ID = {"-", "na", "n/a", "#n/a", "nan", "none", "null"}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the readers of one file share."""
+
+    source: Source
+    options: FileOptions
+    decoder: Decoder
+    zone: ZoneInfo
+    for_counting: bool
+
+
+def posts_from_cells(
+    cells: Mapping[str, Sequence[str]], lines: Sequence[int], reading: Reading, faults: dict[int, str]
+) -> list[Post]:
+    """`cells` has a column for each role that the file has. Adds rows with unreadable times to `faults`."""
+
+    def stripped(role: str) -> list[str | None]:
+        return [cell.strip() or None for cell in cells[role]] if role in cells else [None] * len(lines)
+
+    texts, ids, authors = cells["text"], stripped("id"), stripped("author")
+    times: Sequence[datetime | float | None] = [None] * len(lines)
+    if reading.for_counting:
+        if "time" in cells:
+            times = read_times(cells, lines, reading, faults)
+        if "id" in cells:
+            ids = list(map(distinct_id, ids, texts, times, authors))
+    topics = map(topic_names, cells["topic"]) if "topic" in cells else repeat("")
+    return list(map(Post, texts, ids, times, stripped("language"), authors, topics))
+
+
+def read_times(
+    cells: Mapping[str, Sequence[str]], lines: Sequence[int], reading: Reading, faults: dict[int, str]
+) -> list[datetime | float | None]:
+    written = cells["time"]
+    if CLOCK in cells:
+        written = list(map(with_clock, written, cells[CLOCK]))
+    times = []
+    for cell, line in zip(written, lines, strict=True):
+        time = None
+        try:
+            if line not in faults:
+                time = read_time(cell, reading.zone, reading.options.date_order)
+        except AmbiguousTimeError as error:
+            raise reading.source.fault(str(error), line) from None
+        except ValueError as error:
+            faults[line] = str(error)
+        times.append(time)
+    return times
+
+
+def with_clock(date: str, clock: str) -> str:
+    day = date.strip().removesuffix("T00:00:00")
+    return f"{day} {clock.strip()}" if day and ":" in clock and ":" not in day else date
+
+
+def distinct_id(
+    written: str | None, text: str, time: datetime | float | None, author: str | None
+) -> str | None:
+    """An id that may have been rounded also gets a digest of its post, so only true repeats share it."""
+    if written is None or written.lower() in NO_ID:
+        return None
+    if not written.endswith("0"):
+        return written
+    if ZEROED.fullmatch(written):
+        digest = blake2b(f"{text}\0{time}\0{author}".encode(), digest_size=8)
+        return f"{written}~{digest.hexdigest()}"
+    return written[:-2] if WHOLE_NUMBER.fullmatch(written) else written
+
+
+def topic_names(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).strip()

@@ -1,0 +1,1 @@
+"""Topics, their rules, and matching posts against them."""

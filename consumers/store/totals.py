@@ -1,0 +1,35 @@
+"""What became of every record."""
+
+from typing import NamedTuple
+
+from consumers.store.connection import Store
+from consumers.store.transaction import Transaction
+
+TOTALS = "totals"
+LAST_POST_AT = "last_post_at"
+
+
+class Outcomes(NamedTuple):
+    posts: int = 0
+    duplicates: int = 0
+    skipped: int = 0
+    dead_letters: int = 0
+
+    @property
+    def records(self) -> int:
+        return sum(self)
+
+
+def add_outcomes(transaction: Transaction, outcomes: Outcomes, now: float) -> None:
+    for name, count in {"records": outcomes.records, **outcomes._asdict()}.items():
+        if count:
+            transaction.write("HINCRBY", TOTALS, name, count)
+    if outcomes.posts:
+        transaction.write("HSET", TOTALS, LAST_POST_AT, f"{now:.3f}")
+
+
+def read_totals(store: Store) -> tuple[Outcomes, float | None]:
+    """The outcomes, and when a post was last counted."""
+    with store.redis() as client:
+        *counts, last_post_at = client.hmget(store.key(TOTALS), [*Outcomes._fields, LAST_POST_AT])
+    return Outcomes(*(int(count or 0) for count in counts)), last_post_at and float(last_post_at)

@@ -1,0 +1,168 @@
+"""Reads counts over a range of time, from the finest step that Redis still holds in full."""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime, timedelta, tzinfo
+from typing import Literal, NamedTuple, TypeVar
+
+import numpy as np
+
+from consumers.buckets import BUCKET_WIDTH, DAY, HOUR, MINUTE, QUARTER, STORED_STEPS, Clock, ceil_to, floor_to
+from consumers.store.clock import read_clock
+from consumers.store.connection import Store
+from consumers.store.counts import read_counts
+from models.arrays import Integers
+from models.errors import MoodwireError
+
+StepName = Literal["minute", "quarter", "hour", "day"]
+STEPS: dict[StepName, int] = {"minute": MINUTE, "quarter": QUARTER, "hour": HOUR, "day": DAY}
+MAX_POINTS = 25_000
+USUAL_POINTS = 500
+
+
+class RangeError(MoodwireError):
+    pass
+
+
+class Summary(NamedTuple):
+    start: int  # the bounds that were used: those asked for, widened to stored buckets
+    end: int
+    step: int  # the coarser of the steps at the two ends
+    counts: Integers  # [topics, BUCKET_WIDTH]
+
+
+class Series(NamedTuple):
+    step: StepName
+    zone: tzinfo  # UTC if the zone's days can no longer be made from quarter-hours
+    edges: list[int]  # [points + 1]
+    counts: Integers  # [topics, points, BUCKET_WIDTH]
+
+
+Answer = TypeVar("Answer", Summary, Series)
+
+
+def summarise(
+    store: Store, names: Sequence[str], start: int | None = None, end: int | None = None
+) -> Summary:
+    """From `start` up to `end`; a missing bound means as far as there is data."""
+
+    def read(clock: Clock) -> Summary:
+        stored_start, stored_end = _stored_days(clock)
+        first, last = _bounds(start, end, stored_start, stored_end)
+        first_step = clock.finest_step(first) if start is not None else MINUTE
+        last_step = clock.finest_step(last) if end is not None else MINUTE
+        first, last = floor_to(first, first_step), ceil_to(last, last_step)
+        counts = np.zeros((len(names), BUCKET_WIDTH), np.int64)
+        for step, part_start, part_end in cover(max(first, stored_start), min(last, stored_end)):
+            counts += read_counts(store, names, step, part_start, part_end).sum(axis=1)
+        return Summary(first, last, max(first_step, last_step), counts)
+
+    return _untrimmed(store, read, lambda summary: summary.start)
+
+
+def read_series(
+    store: Store,
+    names: Sequence[str],
+    start: int | None = None,
+    end: int | None = None,
+    step: StepName | None = None,
+    zone: tzinfo = UTC,
+) -> Series:
+    """Zero-filled. With no start it reaches as far back as the step is kept; with no step it chooses one."""
+
+    def read(clock: Clock) -> Series:
+        if clock.oldest is None or clock.newest is None:
+            if start is None or end is None:
+                return Series(step or "minute", zone, [], np.zeros((len(names), 0, BUCKET_WIDTH), np.int64))
+            first, last = _bounds(start, end, start, end)
+        else:
+            kept_from = clock.horizon(_stored_step(STEPS[step])) if step else 0
+            kept_from = kept_from if end is None or end > kept_from else 0
+            first, last = _bounds(start, end, max(clock.oldest, kept_from), clock.newest + 1)
+        used_step, used_zone, edges = _kept_edges(
+            clock, first, last, step or _fitting_step(last - first), zone
+        )
+        stored = _stored_step(*edges)
+        stored_start, stored_end = _stored_days(clock)
+        inside = np.clip(edges, stored_start, stored_end)
+        buckets = read_counts(store, names, stored, int(inside[0]), int(inside[-1]))
+        running = np.pad(buckets.cumsum(axis=1), ((0, 0), (1, 0), (0, 0)))
+        return Series(
+            used_step, used_zone, edges, np.diff(running[:, (inside - inside[0]) // stored], axis=1)
+        )
+
+    return _untrimmed(store, read, lambda series: series.edges[0] if series.edges else 0)
+
+
+def cover(
+    start: int, end: int, steps: tuple[int, ...] = (DAY, QUARTER, MINUTE)
+) -> list[tuple[int, int, int]]:
+    """The fewest stored buckets that make up a range of whole minutes, as (step, start, end)."""
+    if start >= end:
+        return []
+    step, finer = steps[0], steps[1:]
+    first, last = ceil_to(start, step), floor_to(end, step)
+    if first >= last:
+        return cover(start, end, finer)
+    return [*cover(start, first, finer), (step, first, last), *cover(last, end, finer)]
+
+
+def edges_of(start: int, end: int, step: StepName, zone: tzinfo) -> list[int]:
+    """The edges of the steps that cover a range. Hours and days are those of the zone's clocks."""
+    seconds = STEPS[step]
+    if (end - start) // seconds > MAX_POINTS:
+        raise RangeError(
+            f"That is more than {MAX_POINTS:,} points. Ask for a shorter range or a longer step."
+        )
+    local = datetime.fromtimestamp(start, zone)
+    if step != "day":
+        first = start - (local.minute * MINUTE + local.second) % seconds
+        first = floor_to(first, min(seconds, QUARTER))
+        return list(range(first, max(end, first) + seconds, seconds))
+    midnight = local.replace(hour=0, minute=0, second=0, fold=0)
+    edges = [floor_to(int(midnight.timestamp()), QUARTER)]
+    while edges[-1] < end:
+        midnight += timedelta(days=1)
+        edges.append(floor_to(int(midnight.timestamp()), QUARTER))
+    return edges
+
+
+def _kept_edges(
+    clock: Clock, start: int, end: int, step: StepName, zone: tzinfo
+) -> tuple[StepName, tzinfo, list[int]]:
+    for name, seconds in STEPS.items():
+        if seconds >= STEPS[step] and clock.keeps(_stored_step(seconds), start):
+            edges = edges_of(start, end, name, zone)
+            if clock.keeps(_stored_step(*edges), edges[0]):
+                return name, zone, edges
+    return "day", UTC, edges_of(start, end, "day", UTC)
+
+
+def _stored_step(*times: int) -> int:
+    return max(step for step in STORED_STEPS if not any(time % step for time in times))
+
+
+def _fitting_step(seconds: int) -> StepName:
+    return next((name for name, step in STEPS.items() if seconds <= step * USUAL_POINTS), "day")
+
+
+def _stored_days(clock: Clock) -> tuple[int, int]:
+    if clock.oldest is None or clock.newest is None:
+        return 0, 0
+    return floor_to(clock.oldest, DAY), floor_to(clock.newest, DAY) + DAY
+
+
+def _bounds(start: int | None, end: int | None, usual_start: int, usual_end: int) -> tuple[int, int]:
+    if start is not None and end is not None and start > end:
+        raise RangeError("The range ends before it begins: `from` must not be after `to`.")
+    first = start if start is not None else usual_start if end is None else min(usual_start, end)
+    return first, max(usual_end, first) if end is None else end
+
+
+def _untrimmed(store: Store, read: Callable[[Clock], Answer], start_of: Callable[[Answer], int]) -> Answer:
+    """Reads again if a horizon passed the answer's start meanwhile, since its buckets may have been dropped."""
+    clock = read_clock(store)
+    while True:
+        answer = read(clock)
+        before, clock = clock, read_clock(store)
+        if clock.finest_step(start_of(answer)) == before.finest_step(start_of(answer)):
+            return answer

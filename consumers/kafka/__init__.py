@@ -1,0 +1,1 @@
+"""Kafka: its settings, and a thin adapter for each client library."""

@@ -1,0 +1,176 @@
+"""The Kafka client, on kafka-python."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+
+from kafka import (
+    ConsumerRebalanceListener,
+    KafkaAdminClient,
+    KafkaConsumer,
+    OffsetAndMetadata,
+    TopicPartition,
+    errors,
+)
+
+from consumers.kafka.client import (
+    FETCH_BYTES,
+    FETCH_WAIT_MS,
+    METADATA_SECONDS,
+    PARTITION_FETCH_BYTES,
+    REQUEST_SECONDS,
+    OutOfRange,
+    Partition,
+    Records,
+    TopicFacts,
+)
+from consumers.kafka.settings import KafkaSettings, connection_options
+from consumers.outage import Outage
+from models.errors import MoodwireError
+
+REQUEST_MS = REQUEST_SECONDS * 1000
+LASTING_ERRORS = (
+    errors.AuthorizationError,
+    errors.SaslAuthenticationFailedError,
+    errors.KafkaConfigurationError,
+    errors.UnsupportedCodecError,
+    errors.UnsupportedSaslMechanismError,
+)
+
+
+@contextmanager
+def kafka_errors(settings: KafkaSettings) -> Iterator[None]:
+    """kafka-python's errors leave the block as an Outage, or as a MoodwireError if waiting won't help."""
+    try:
+        yield
+    except LASTING_ERRORS as error:
+        raise MoodwireError(
+            f"Kafka at {settings.bootstrap_servers} can't be used with these settings: {error}"
+        ) from error
+    except errors.KafkaError as error:
+        raise Outage(f"Kafka at {settings.bootstrap_servers} is not available: {error}.") from error
+
+
+class KafkaPythonClient(ConsumerRebalanceListener):  # type: ignore[misc]
+    def __init__(self, settings: KafkaSettings) -> None:
+        self.rebalances = 0
+        self._settings = settings
+        session_ms = int(settings.session_timeout_seconds * 1000)
+        shared = {
+            "client_id": "moodwire",
+            "bootstrap_timeout_ms": REQUEST_MS,
+            "reconnect_backoff_max_ms": 2000,
+        }
+        shared |= connection_options(settings)
+        tunable = {
+            "session_timeout_ms": session_ms,
+            "heartbeat_interval_ms": min(session_ms // 3, 1500),
+            "fetch_max_wait_ms": FETCH_WAIT_MS,
+            "fetch_max_bytes": FETCH_BYTES,
+            "max_partition_fetch_bytes": PARTITION_FETCH_BYTES,
+            "metadata_max_age_ms": METADATA_SECONDS * 1000,
+            "metrics_enabled": False,
+        }
+        fixed = {
+            "group_id": settings.group_id,
+            "enable_auto_commit": False,
+            "auto_offset_reset": "none",
+            "isolation_level": "read_committed",
+            "allow_auto_create_topics": False,
+        }
+        for_admin = {key: value for key, value in shared.items() if key in KafkaAdminClient.DEFAULT_CONFIG}
+        with kafka_errors(settings), ExitStack() as on_failure:
+            # A connection of its own, because the consumer's answers wait behind its long fetches.
+            self._admin = KafkaAdminClient(**{"request_timeout_ms": REQUEST_MS} | for_admin)
+            on_failure.callback(self._admin.close)
+            self._consumer = KafkaConsumer(**tunable | shared | fixed)
+            on_failure.pop_all()
+            self._consumer.subscribe(list(settings.topics), listener=self)
+
+    def on_partitions_revoked(self, revoked: Iterable[TopicPartition]) -> None:
+        self.rebalances += 1
+
+    def on_partitions_assigned(self, assigned: Iterable[TopicPartition]) -> None:
+        self.rebalances += 1
+        for partition in assigned:
+            self._consumer.pause(partition)
+            # Without some position it would look up the group's committed offset, or raise.
+            self._consumer.seek(partition, 0)
+        self.rebalances += 1
+
+    def poll(self, seconds: float, limit: int) -> dict[Partition, Records]:
+        with kafka_errors(self._settings):
+            try:
+                polled = self._consumer.poll(timeout_ms=seconds * 1000, max_records=limit)
+            except errors.OffsetOutOfRangeError as error:
+                raise OutOfRange({}) from error
+            except errors.LogTruncationError as error:
+                cuts = error.divergent_offsets.items()
+                raise OutOfRange(
+                    {Partition(*partition): cut.offset for partition, cut in cuts if cut}
+                ) from error
+        return {
+            Partition(*partition): Records(
+                [record.value for record in records],
+                [record.offset for record in records],
+                [record.timestamp for record in records],
+            )
+            for partition, records in polled.items()
+        }
+
+    def assigned(self) -> list[Partition]:
+        return sorted(Partition(*partition) for partition in self._consumer.assignment())
+
+    def seek(self, partition: Partition, offset: int) -> None:
+        # A rebalance may just have taken the partition; `rebalances` then shows it.
+        with suppress(ValueError, KeyError):
+            self._consumer.seek(TopicPartition(*partition), offset)
+            self._consumer.resume(TopicPartition(*partition))
+
+    def position(self, partition: Partition) -> int | None:
+        # The public `position()` may block, and raises a truncation that `poll` must see.
+        state = self._consumer._subscription.assignment.get(TopicPartition(*partition))
+        return state.position.offset if state and state.position else None
+
+    def high_water(self, partition: Partition) -> int | None:
+        with suppress(errors.IllegalStateError, KeyError):
+            high_water: int | None = self._consumer.highwater(TopicPartition(*partition))
+            return high_water
+        return None
+
+    def bounds(self, partitions: list[Partition]) -> dict[Partition, tuple[int, int]]:
+        asked = [TopicPartition(*partition) for partition in partitions]
+        with kafka_errors(self._settings):
+            firsts = self._consumer.beginning_offsets(asked, REQUEST_MS)
+            ends = self._consumer.end_offsets(asked, REQUEST_MS)
+        return {Partition(*partition): (firsts[partition], ends[partition]) for partition in asked}
+
+    def offsets_at(self, partitions: list[Partition], time_ms: int) -> dict[Partition, int | None]:
+        with kafka_errors(self._settings):
+            found = self._consumer.offsets_for_times(
+                {TopicPartition(*p): time_ms for p in partitions}, REQUEST_MS
+            )
+        return {Partition(*partition): first and first.offset for partition, first in found.items()}
+
+    def facts(self, topic: str) -> TopicFacts | None:
+        with kafka_errors(self._settings):
+            [described] = self._admin.describe_topics([topic])
+            fault = errors.for_code(described["error_code"])
+            if fault is errors.UnknownTopicOrPartitionError:
+                return None
+            if fault is not errors.NoError:
+                raise fault(topic)
+        return TopicFacts(str(described.get("topic_id") or "").replace("-", ""), len(described["partitions"]))
+
+    def commit(self, offsets: Mapping[Partition, int]) -> None:
+        with suppress(errors.KafkaError):
+            self._consumer.commit_async(
+                {
+                    TopicPartition(*partition): OffsetAndMetadata(offset, "", -1)
+                    for partition, offset in offsets.items()
+                }
+            )
+
+    def close(self) -> None:
+        with suppress(errors.KafkaError):
+            self._consumer.close(autocommit=False, timeout_ms=2000)
+        self._admin.close()

@@ -1,0 +1,1 @@
+"""The batch pipeline. Start at `consumer.py`."""

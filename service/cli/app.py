@@ -6,6 +6,7 @@ import sys
 import typer
 
 from models.errors import MoodwireError
+from service.cli import dead_letters, roles, up
 
 app = typer.Typer(
     help="Moodwire: a streaming sentiment monitor with exact counts.",
@@ -14,6 +15,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(up.up)
+app.command()(roles.consume)
+app.command()(roles.serve)
+app.command()(dead_letters.dead_letters)
 
 
 @app.callback()

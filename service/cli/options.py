@@ -13,3 +13,7 @@ Config = Annotated[
         help="The settings file; by default moodwire.toml, if there is one.",
     ),
 ]
+Port = Annotated[
+    int | None,
+    typer.Option(min=0, max=65_535, help="The dashboard's port; by default api.port, which is 8000."),
+]

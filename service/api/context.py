@@ -1,0 +1,36 @@
+"""What routes are given."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Request
+
+from consumers.store.connection import Store
+from consumers.store.topics import read_topic
+from consumers.topics.topic import Topic
+from service.api.active_model import ActiveModel
+from service.settings import Settings
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    store: Store
+    model: ActiveModel
+
+
+async def _services(request: Request) -> Services:
+    services: Services = request.app.state.services
+    return services
+
+
+Context = Annotated[Services, Depends(_services)]
+
+
+def _topic(name: str, context: Context) -> Topic:
+    if topic := read_topic(context.store, name):
+        return topic
+    raise HTTPException(404, f"There is no topic {name!r}. See /api/v1/topics.")
+
+
+KnownTopic = Annotated[Topic, Depends(_topic)]

@@ -1,0 +1,5 @@
+"""Scoring posts on request."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["score"])

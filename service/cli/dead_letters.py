@@ -1,0 +1,24 @@
+"""`dead-letters`."""
+
+from typing import Annotated
+
+import typer
+
+from service.cli.options import Config
+
+
+def dead_letters(
+    limit: Annotated[int, typer.Option(min=1, help="How many to list. Redis keeps the newest 1,000.")] = 1000,
+    config: Config = None,
+) -> None:
+    """List records that could not be read, newest first: a JSON line with position, reason and the record's start."""
+    import sys
+
+    import msgspec
+
+    from consumers.store.dead_letters import read_dead_letters
+    from service.running import running_store
+    from service.settings import load_settings
+
+    letters = read_dead_letters(running_store(load_settings(config)), limit)
+    sys.stdout.buffer.write(msgspec.json.Encoder().encode_lines(letters))

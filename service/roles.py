@@ -1,0 +1,39 @@
+"""What every long-running role shares: logs, a clean stop, and running several in one process."""
+
+import gc
+import logging
+import signal
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+# Runs until the event is set.
+Role = Callable[[Event], None]
+
+
+def run_roles(*roles: Role) -> None:
+    """Runs each on a thread until SIGTERM or Ctrl-C. If one fails, the others stop and its error is raised."""
+    stop = Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stop.set())
+    # A batch is tens of thousands of short-lived objects; scanning the libraries' for each is wasted time.
+    gc.freeze()
+    gc.set_threshold(100_000)
+
+    def stopping_all_on_failure(role: Role) -> None:
+        try:
+            role(stop)
+        except BaseException:
+            stop.set()
+            raise
+
+    with ThreadPoolExecutor(len(roles)) as threads:
+        running = [threads.submit(stopping_all_on_failure, role) for role in roles]
+    for role in running:
+        role.result()
+
+
+def start_logging() -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    for package in ("consumers", "service"):
+        logging.getLogger(package).setLevel(logging.INFO)

@@ -1,0 +1,75 @@
+"""`moodwire up`: every role in one process, on local servers."""
+
+import logging
+import math
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from prometheus_client import REGISTRY
+
+from consumers.files.options import FileOptions
+from consumers.formats.fields import Fields
+from consumers.sources.files import FileSource
+from consumers.store.heartbeats import forget_silent_consumers
+from models.errors import MoodwireError
+from service.api.server import ApiServer
+from service.consuming import SourceMaker, build_consumer
+from service.file_progress import FileProgress
+from service.local.redis import LocalRedis
+from service.roles import Role, run_roles
+from service.running import announced, with_redis_url
+from service.sample.posts import SAMPLE_TOPICS
+from service.sample.source import SampleSource
+from service.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class UpOptions:
+    files: Sequence[Path]
+    file_options: FileOptions
+    data_dir: Path
+    port: int | None
+
+    @property
+    def is_sample(self) -> bool:
+        return not self.files
+
+
+def up(settings: Settings, options: UpOptions) -> None:
+    for path in options.files:
+        if not path.is_file():
+            raise MoodwireError(
+                f"{path} is not a file. `up` reads files that it can read again after a restart."
+            )
+    with ExitStack() as stack:
+        folder = options.data_dir
+        if options.is_sample:
+            folder = Path(stack.enter_context(TemporaryDirectory(prefix="moodwire-sample-")))
+            settings = settings.model_copy(
+                update={"topics": SAMPLE_TOPICS | settings.topics, "fields": Fields()}
+            )
+            log.info(
+                "No file was given, so these posts are generated. They are kept apart, and deleted at the end."
+            )
+        redis = stack.enter_context(LocalRedis(folder / "redis"))
+        stack.enter_context(announced(options.data_dir, redis.url))
+        settings = with_redis_url(settings, redis.url)
+        api = ApiServer(settings, options.port)
+        # The last run's consumer must not be heard saying that it has caught up.
+        forget_silent_consumers(api.services.store, since=math.inf)
+        consumer = build_consumer(settings, _source(options), generated=options.is_sample)
+        REGISTRY.register(consumer.metrics)
+        roles: list[Role] = [api.run, consumer.run]
+        print(f"Dashboard: {api.url}\nRedis: {redis.url}", flush=True)
+        run_roles(*roles)
+
+
+def _source(options: UpOptions) -> SourceMaker:
+    if options.is_sample:
+        return SampleSource
+    return lambda stored: FileSource(options.files, options.file_options, stored, FileProgress())

@@ -1,0 +1,98 @@
+"""Scoring alone, from a list of texts to labels; and through the HTTP API and the command line."""
+
+import http.client
+import json
+import os
+import statistics
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from itertools import cycle, islice
+
+from models.model_file import load_model
+
+from benchmarks.bench import Bench, Row, ratio
+from benchmarks.peers import peer_command, run_peer
+from benchmarks.rig import MOODWIRE, TESTED_CORE, on_cores, seconds_to_run
+from models.text.scanner import tokenise
+from service.local.server import LOOPBACK, free_port
+
+BATCH = 10_000
+
+
+def scoring(bench: Bench) -> Iterator[Row]:
+    texts = list(islice(cycle(bench.tweets), bench.posts))
+    file = bench.folder / "texts.json"
+    file.write_text(json.dumps(texts), encoding="utf-8")
+    model = load_model(None)
+    model.score(tokenise(texts[:100]))
+    with on_cores(TESTED_CORE):
+        peers = run_peer("scoring_rates", file, bench.fasttext_model, BATCH)
+        began = time.perf_counter()
+        for first in range(0, len(texts), BATCH):
+            model.score(tokenise(texts[first : first + BATCH]))
+        rate = len(texts) / (time.perf_counter() - began)
+    for name, theirs in peers.items():
+        yield name, f"{theirs:,.0f} posts/s", ""
+    yield (
+        "Moodwire",
+        f"{rate:,.0f} posts/s",
+        ", ".join(f"{ratio(rate, peers[name])} {name}" for name in peers),
+    )
+
+
+def over_http(bench: Bench) -> Iterator[Row]:
+    singles = [json.dumps({"text": tweet}).encode() for tweet in bench.tweets[:3000]]
+    thousands = [json.dumps({"texts": bench.tweets[n : n + 1000]}).encode() for n in range(0, 60_000, 1000)]
+    port, medians = free_port(), []
+    for command in ([*MOODWIRE, "serve", "--port", str(port)], peer_command("vader_api", port)):
+        with bench.rig.running(command, os.environ | {"MOODWIRE_REDIS__URL": bench.rig.redis_url}) as child:
+            bench.rig.wait_until(child, lambda: _answers(port, singles[0]))
+            medians.append([_median_seconds(port, bodies) for bodies in (singles, thousands)])
+    for name, ours, theirs in zip(("one post", "1,000 posts"), *medians, strict=True):
+        beside = f"{ratio(theirs, ours)} FastAPI + VADER ({theirs * 1000:.2f} ms)"
+        yield f"`POST /api/v1/score`, {name}", f"{ours * 1000:.2f} ms", beside
+
+
+def starting(bench: Bench) -> Iterator[Row]:
+    cold = os.environ | {"NUMBA_CACHE_DIR": str(bench.folder / "kernels")}
+    yield (
+        "`score` of one line, compiling the kernels",
+        f"{seconds_to_run([*MOODWIRE, 'score'], cold, b'hi'):.1f} s",
+        "",
+    )
+    for name, arguments in {"`score` of one line": ["score"], "`--help`": ["--help"]}.items():
+        seconds = statistics.median(seconds_to_run([*MOODWIRE, *arguments], cold, b"hi") for _ in range(5))
+        yield name, f"{seconds:.2f} s", ""
+    topic = bench.rig.filled_topic([{"text": "hello"}])
+    environment = bench.rig.environment(topic, "kafka-python", bench.topics)
+    began = time.perf_counter()
+    with bench.rig.running(
+        [*MOODWIRE, "consume"], environment | {"NUMBA_CACHE_DIR": str(bench.folder / "none")}
+    ) as child:
+        bench.rig.wait_until(child, bench.rig.counted)
+        yield (
+            "`consume` to its first count, compiling the kernels",
+            f"{time.perf_counter() - began:.1f} s",
+            "",
+        )
+
+
+def _answers(port: int, body: bytes) -> bool:
+    with suppress(ConnectionError):
+        return bool(_median_seconds(port, [body]))
+    return False
+
+
+def _median_seconds(port: int, bodies: Sequence[bytes]) -> float:
+    seconds = []
+    with closing(http.client.HTTPConnection(LOOPBACK, port)) as connection:
+        for body in bodies:
+            began = time.perf_counter()
+            connection.request("POST", "/api/v1/score", body, {"Content-Type": "application/json"})
+            response = connection.getresponse()
+            answer = response.read()
+            seconds.append(time.perf_counter() - began)
+            if response.status != http.client.OK:
+                raise RuntimeError(f"{response.status}: {answer[:200]!r}")
+    return statistics.median(seconds)

@@ -1,4 +1,4 @@
-"""Prints how many records a second a Kafka client delivers, set up as Moodwire sets it, when nothing is done with them."""
+"""Prints how many records a second our set-up of a Kafka client delivers when nothing is done with them."""
 
 import gc
 import sys

@@ -24,7 +24,8 @@ def latency(bench: Bench) -> Iterator[Row]:
             rig.wait_until(child, rig.counted)
             before = cpu_seconds(child)
             time.sleep(IDLE_SECONDS)
-            idle = f"{(cpu_seconds(child) - before) / IDLE_SECONDS:.1%} of a core, {megabytes(child, 'VmRSS'):.0f} MB"
+            busy = (cpu_seconds(child) - before) / IDLE_SECONDS
+            idle = f"{busy:.1%} of a core, {megabytes(child, 'VmRSS'):.0f} MB"
             delays = [np.percentile(_delays(bench, topic, rate), [50, 99]) * 1000 for rate in SECONDS]
         columns.append([*(f"median {median:.0f} ms, p99 {worst:.0f} ms" for median, worst in delays), idle])
     names = [*(f"Produce to visible, {rate:,} posts/s" for rate in SECONDS), "Idle"]

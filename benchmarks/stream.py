@@ -3,7 +3,7 @@
 import json
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 import msgspec
@@ -69,7 +69,7 @@ def headline(bench: Bench) -> Iterator[Row]:
 def other_streams(bench: Bench) -> Iterator[Row]:
     tweets, count = bench.tweets, bench.posts // 3
     long_posts = [" ".join(tweets[first : first + 20]) for first in range(0, len(tweets), 20)]
-    streams = {
+    streams: dict[str, tuple[int, Iterator[Mapping[str, object]]]] = {
         "Plain posts": (count, plain_posts(tweets, count)),
         "Full X v2 payloads": (count, map(as_x_payload, plain_posts(tweets, count))),
         "Emoji-heavy": (count, plain_posts([tweet + EMOJI for tweet in tweets], count)),

@@ -17,8 +17,8 @@ POSTS, REPOSTS = slice(0, len(LABELS)), slice(len(LABELS), BUCKET_WIDTH)
 
 
 class Retention(Section):
-    minute_days: float = Field(3, gt=0)
-    quarter_days: float = Field(90, gt=0)
+    minute_days: float = Field(default=3, gt=0)
+    quarter_days: float = Field(default=90, gt=0)
 
 
 class Sums(NamedTuple):

@@ -159,7 +159,7 @@ def _bounds(start: int | None, end: int | None, usual_start: int, usual_end: int
 
 
 def _untrimmed(store: Store, read: Callable[[Clock], Answer], start_of: Callable[[Answer], int]) -> Answer:
-    """Reads again if a horizon passed the answer's start meanwhile, since its buckets may have been dropped."""
+    """Reads again if a horizon passed the answer's start meanwhile, as its buckets may have gone."""
     clock = read_clock(store)
     while True:
         answer = read(clock)

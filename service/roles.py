@@ -16,7 +16,7 @@ def run_roles(*roles: Role) -> None:
     stop = Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stop.set())
-    # A batch is tens of thousands of short-lived objects; scanning the libraries' for each is wasted time.
+    # A batch is many short-lived objects; scanning the libraries' own for each batch is wasted time.
     gc.freeze()
     gc.set_threshold(100_000)
 

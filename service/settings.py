@@ -23,8 +23,8 @@ ENV_PREFIX = "MOODWIRE_"
 
 
 class ConsumerSettings(Section):
-    id_window: int = Field(1_000_000, ge=1, le=100_000_000)
-    batch_records: int = Field(20_000, ge=1, le=200_000)
+    id_window: int = Field(default=1_000_000, ge=1, le=100_000_000)
+    batch_records: int = Field(default=20_000, ge=1, le=200_000)
 
 
 class ModelSettings(Section):
@@ -33,13 +33,13 @@ class ModelSettings(Section):
 
 class ApiSettings(Section):
     host: str = "127.0.0.1"
-    port: int = Field(8000, ge=0, le=65_535)
-    token: SecretStr | None = Field(None, min_length=1)
+    port: int = Field(default=8000, ge=0, le=65_535)
+    token: SecretStr | None = Field(default=None, min_length=1)
 
 
 class MetricsSettings(Section):
     host: str = "127.0.0.1"
-    port: int = Field(9464, ge=0, le=65_535)
+    port: int = Field(default=9464, ge=0, le=65_535)
 
 
 class Settings(BaseSettings):

@@ -53,9 +53,7 @@ def up(settings: Settings, options: UpOptions) -> None:
             settings = settings.model_copy(
                 update={"topics": SAMPLE_TOPICS | settings.topics, "fields": Fields()}
             )
-            log.info(
-                "No file was given, so these posts are generated. They are kept apart, and deleted at the end."
-            )
+            log.info("With no file, the posts are generated. They are kept apart, and deleted at the end.")
         redis = stack.enter_context(LocalRedis(folder / "redis"))
         stack.enter_context(announced(options.data_dir, redis.url))
         settings = with_redis_url(settings, redis.url)

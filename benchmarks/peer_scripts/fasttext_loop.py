@@ -1,4 +1,4 @@
-"""Kafka to Redis as a tuned loop: confluent-kafka batches, orjson, fastText's batch predict, a Redis pipeline."""
+"""Kafka to Redis as a tuned loop: confluent-kafka batches, orjson, fastText, a Redis pipeline."""
 
 import gc
 import sys

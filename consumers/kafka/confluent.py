@@ -57,9 +57,11 @@ class ConfluentClient:
         self._positions: dict[Partition, int | None] = {}
         self._refusal: KafkaError | None = None
         session_ms = int(settings.session_timeout_seconds * 1000)
-        shared = {"client.id": "moodwire", "logger": log, "error_cb": self._on_error} | connection_options(
-            settings
-        )
+        shared: dict[str, Any] = {
+            "client.id": "moodwire",
+            "logger": log,
+            "error_cb": self._on_error,
+        } | connection_options(settings)
         tunable = {
             "session.timeout.ms": session_ms,
             "heartbeat.interval.ms": min(session_ms // 3, 1500),

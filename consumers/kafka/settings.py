@@ -12,11 +12,11 @@ from consumers.section import Section
 
 class KafkaSettings(Section):
     bootstrap_servers: str = "localhost:9092"
-    topics: Annotated[tuple[str, ...], NoDecode] = Field(("tweets",), min_length=1)
+    topics: Annotated[tuple[str, ...], NoDecode] = Field(default=("tweets",), min_length=1)
     group_id: str = "moodwire"
     start: Literal["earliest", "latest"] | datetime = "earliest"
     client: Literal["kafka-python", "confluent-kafka"] = "kafka-python"
-    session_timeout_seconds: float = Field(8, gt=0)
+    session_timeout_seconds: float = Field(default=8, gt=0)
     security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
     ssl_cafile: FilePath | None = None
     ssl_certfile: FilePath | None = None
@@ -25,7 +25,7 @@ class KafkaSettings(Section):
     sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] | None = None
     sasl_username: str | None = None
     sasl_password: SecretStr | None = None
-    options: dict[str, Any] = Field({}, repr=False)  # passed to the client as they are
+    options: dict[str, Any] = Field(default={}, repr=False)  # passed to the client as they are
 
     @field_validator("topics", mode="before")
     @classmethod

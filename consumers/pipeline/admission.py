@@ -74,7 +74,7 @@ def admit(
 def event_seconds(own_ms: Integers, record_ms: Integers, now: float) -> Integers:
     """A post's own time; if that is missing or in the future its record's; failing that, now."""
     now_ms = int(now * 1000)
-    times = np.full(len(own_ms), now_ms)
+    times: Integers = np.full(len(own_ms), now_ms)
     for better in (record_ms, own_ms):
         np.copyto(times, better, where=(better >= 0) & (better <= now_ms + FUTURE_TOLERANCE_MS))
     return times // 1000

@@ -56,7 +56,7 @@ class Proposal:
 
 
 def agree(store: Store, proposal: Proposal, held: Agreement | None) -> Agreement:
-    """Takes up what Redis holds: after adding the proposal at a start, or what was held if Redis was emptied."""
+    """Takes up what Redis holds, after adding the proposal at a start, or what was held if it was emptied."""
     epoch = claim_store(store, proposal.generated)
     emptied = held is not None and held.epoch != epoch
     if emptied:

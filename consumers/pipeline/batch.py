@@ -37,7 +37,7 @@ class Counted:
 
 
 def write_positions(transaction: Transaction, poll: Poll, agreement: Agreement, now: float) -> None:
-    """The commit rule: the positions are where the batch began, and the topics and model are those it used."""
+    """The commit rule: positions are where the batch began, and topics and model are those it used."""
     expect_versions(transaction, agreement.topics.version, agreement.active.model.version)
     for chunk in poll.chunks:
         move_position(transaction, chunk, now)

@@ -75,7 +75,7 @@ class Consumer:
             self.close()
 
     def step(self) -> bool:
-        """Commits one batch. After a refusal or an error, the next step starts again from what Redis holds."""
+        """Commits one batch. After a refusal or an error, the next step starts from what Redis holds."""
         agreement = self._agreement if self._in_step and self._agreement else self._reload()
         self._in_step = False
         with self.metrics.stage("poll"):

@@ -16,6 +16,7 @@ class IdWindow:
         """`length` ids have been taken so far, of which `latest` are the last."""
         self.length = length
         self._size = size
+        self._taken = 0
         self._rebuild(latest, room=len(latest))
 
     def admit(self, hashes: Hashes) -> Bools:

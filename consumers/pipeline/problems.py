@@ -22,7 +22,8 @@ class DeadLetterWatch:
         elif admitted.dead_letters and not self.problem:
             last = admitted.dead_letters[-1]
             self.problem = (
-                f"Nearly all records are dead letters ({self._dead:,} of {self._read:,}), so a setting is probably "
-                f"wrong: check kafka.topics and [fields]. At {last.position}: {last.reason}"
+                f"Nearly all records are dead letters ({self._dead:,} of {self._read:,}), so a setting "
+                f"is probably wrong: check kafka.topics and [fields]. "
+                f"At {last.position}: {last.reason}"
             )
         self._dead = self._read = 0

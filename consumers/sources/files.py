@@ -107,7 +107,7 @@ class FileSource:
             self._finished[path] = last
 
     def _recognise(self, path: Path, stored: dict[str, str]) -> tuple[str | None, int]:
-        """The longest stored position that this file begins with: its name, and its number of whole records."""
+        """The longest stored position that this file begins with: its name, and its whole records."""
         known = [(int(at.partition("@")[0]), name) for name, at in stored.items() if name.startswith("file:")]
         known.sort(reverse=True)
         best: tuple[str | None, int] = None, 0

@@ -24,7 +24,7 @@ def write_clock(transaction: Transaction, clock: Clock) -> None:
 
 
 def keep_until(transaction: Transaction, step: int, ends: Mapping[str, int]) -> None:
-    """Lists keys, each with the event time at which it ends, to be dropped when the step's horizon passes it."""
+    """Lists keys with the event time at which each ends, to be dropped when the horizon passes that."""
     items: list[Argument] = [item for key, end in ends.items() for item in (end, key)]
     transaction.write_many("ZADD", _index(step), items)
 

@@ -26,7 +26,7 @@ def read_config(store: Store) -> Config:
 
 
 def claim_store(store: Store, generated: bool) -> str:
-    """Marks an empty store as holding generated posts or real ones, refuses to mix them, and gives its epoch."""
+    """Marks an empty store for generated posts or real ones, refuses to mix them, and gives its epoch."""
     transaction = Transaction(store)
     transaction.expect(CONFIG, "epoch", None)
     transaction.write("HSET", CONFIG, "epoch", uuid4().hex, *(("generated", "1") if generated else ()))

@@ -35,7 +35,7 @@ PASSING_REPLIES = ("BUSY", "MISCONF", "NOREPLICAS", "UNBLOCKED")
 class RedisSettings(Section):
     url: SecretStr = SecretStr("redis://localhost:6379/0")
     password: SecretStr | None = None
-    prefix: str = Field("moodwire", pattern=r"^[\w.:-]+$")
+    prefix: str = Field(default="moodwire", pattern=r"^[\w.:-]+$")
 
 
 class Store:
@@ -52,12 +52,12 @@ class Store:
 
     @contextmanager
     def redis(self) -> Iterator[Any]:
-        """The client. Its errors leave the block as an Outage, or as a MoodwireError if waiting won't help."""
+        """The client. Its errors leave as an Outage, or as a MoodwireError if waiting won't help."""
         try:
             yield self._client
         except exceptions.AuthenticationError as error:
             raise MoodwireError(
-                f"Redis at {self.address} refused the user name or password. Check redis.url and redis.password."
+                f"Redis at {self.address} refused the credentials. Check redis.url and redis.password."
             ) from error
         except exceptions.RedisError as error:
             if isinstance(error, PASSING_ERRORS) or str(error).startswith(PASSING_REPLIES):

@@ -158,7 +158,8 @@ class _Parser:
             return Filter("from", author[1])
         raise self._error(
             position,
-            f'this is no filter. There are lang:en, from:name, {", ".join(FLAGS)}; quote text with a colon: "10:30"',
+            f"this is no filter. There are lang:en, from:name, {', '.join(FLAGS)}; "
+            'quote text with a colon: "10:30"',
         )
 
     def _next(self) -> str | None:

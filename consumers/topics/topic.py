@@ -16,7 +16,7 @@ Owner = Literal["built-in", "settings", "user"]
 
 class TopicSettings(Section):
     rule: str
-    neutral_words: tuple[Annotated[str, Field(max_length=100)], ...] = Field((), max_length=50)
+    neutral_words: tuple[Annotated[str, Field(max_length=100)], ...] = Field(default=(), max_length=50)
 
 
 class Topic(msgspec.Struct, frozen=True):

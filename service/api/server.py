@@ -69,5 +69,5 @@ def _listen(settings: ApiSettings, port: int) -> socket.socket:
         return socket.create_server(address, family=family, backlog=2048)
     except OSError as error:
         raise MoodwireError(
-            f"Can't listen on {settings.host}:{port}: {error.strerror}. Choose another with --port or api.host."
+            f"Can't listen on {settings.host}:{port}: {error.strerror}. Change --port or api.host."
         ) from error

@@ -11,7 +11,7 @@ def dead_letters(
     limit: Annotated[int, typer.Option(min=1, help="How many to list. Redis keeps the newest 1,000.")] = 1000,
     config: Config = None,
 ) -> None:
-    """List records that could not be read, newest first: a JSON line with position, reason and the record's start."""
+    """List the newest records that could not be read, with position, reason and the record's start."""
     import sys
 
     import msgspec

@@ -49,9 +49,7 @@ def test_a_mistake_in_the_file_is_named(load, text, message):
 @pytest.mark.parametrize(
     ("name", "nearest"), [("MOODWIRE_REDIS__URI", "redis.url"), ("MOODWIRE_KAFKAA__GROUP_ID", "kafka")]
 )
-def test_an_unknown_variable_is_named_with_the_nearest_key_and_without_its_value(
-    load, monkeypatch, name, nearest
-):
+def test_an_unknown_variable_is_named_with_the_nearest_key_not_its_value(load, monkeypatch, name, nearest):
     monkeypatch.setenv(name, "hunter2")
     with pytest.raises(MoodwireError, match=f"{name}: .* nearest is {nearest}") as raised:
         load("")
@@ -59,5 +57,5 @@ def test_an_unknown_variable_is_named_with_the_nearest_key_and_without_its_value
 
 
 def test_secrets_do_not_show_when_settings_are_printed(load):
-    text = "[redis]\nurl = 'redis://:hunter2@localhost'\n[kafka.options]\nx = 'hunter2'\n[api]\ntoken = 'hunter2'"
+    text = "redis.url = 'redis://:hunter2@localhost'\nkafka.options.x = 'hunter2'\napi.token = 'hunter2'"
     assert "hunter2" not in repr(load(text))

@@ -1,11 +1,13 @@
 """Lets commands such as `topics` find the Redis of a `moodwire up` that runs in the same folder."""
 
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from pydantic import SecretStr
 
+from consumers.kafka.settings import KafkaSettings
 from consumers.store.connection import RedisSettings, Store
 from service.settings import Settings
 
@@ -28,6 +30,15 @@ def with_redis_url(settings: Settings, url: str) -> Settings:
     """For a local Redis, to which nothing else in `[redis]` applies."""
     local = RedisSettings(url=SecretStr(url), prefix=settings.redis.prefix)
     return settings.model_copy(update={"redis": local})
+
+
+def with_local_kafka(settings: Settings, servers: str) -> Settings:
+    """The group is new each time, so that a killed run's member is not waited for."""
+    given, group = settings.kafka, f"moodwire-{uuid.uuid4().hex[:8]}"
+    local = KafkaSettings(
+        bootstrap_servers=servers, topics=given.topics[:1], group_id=group, client=given.client
+    )
+    return settings.model_copy(update={"kafka": local})
 
 
 def running_settings(settings: Settings) -> Settings:

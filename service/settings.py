@@ -17,6 +17,7 @@ from consumers.section import Section
 from consumers.store.connection import RedisSettings
 from consumers.topics.topic import TopicSettings
 from models.errors import MoodwireError
+from service.ingest.settings import BlueskySettings, IngestSettings, XSettings
 
 DEFAULT_FILE = Path("moodwire.toml")
 ENV_PREFIX = "MOODWIRE_"
@@ -56,6 +57,9 @@ class Settings(BaseSettings):
     model: ModelSettings = ModelSettings()
     api: ApiSettings = ApiSettings()
     metrics: MetricsSettings = MetricsSettings()
+    ingest: IngestSettings = IngestSettings()
+    bluesky: BlueskySettings = BlueskySettings()
+    x: XSettings = XSettings()
 
     @classmethod
     def settings_customise_sources(

@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,9 +19,14 @@ from models.errors import MoodwireError
 from service.api.server import ApiServer
 from service.consuming import SourceMaker, build_consumer
 from service.file_progress import FileProgress
+from service.ingest.live.feeds import open_feed
+from service.ingest.live.metrics import LiveMetrics
+from service.ingest.live.source import LiveSource
+from service.ingest.via_kafka import ViaKafka
+from service.local.kafka import LocalKafka
 from service.local.redis import LocalRedis
 from service.roles import Role, run_roles
-from service.running import announced, with_redis_url
+from service.running import announced, with_local_kafka, with_redis_url
 from service.sample.posts import SAMPLE_TOPICS
 from service.sample.source import SampleSource
 from service.settings import Settings
@@ -34,10 +40,12 @@ class UpOptions:
     file_options: FileOptions
     data_dir: Path
     port: int | None
+    live_service: str | None = None
+    via_kafka: bool = False
 
     @property
     def is_sample(self) -> bool:
-        return not self.files
+        return not (self.files or self.live_service)
 
 
 def up(settings: Settings, options: UpOptions) -> None:
@@ -46,6 +54,7 @@ def up(settings: Settings, options: UpOptions) -> None:
             raise MoodwireError(
                 f"{path} is not a file. `up` reads files that it can read again after a restart."
             )
+    make_source = _source(settings, options)
     with ExitStack() as stack:
         folder = options.data_dir
         if options.is_sample:
@@ -57,17 +66,27 @@ def up(settings: Settings, options: UpOptions) -> None:
         redis = stack.enter_context(LocalRedis(folder / "redis"))
         stack.enter_context(announced(options.data_dir, redis.url))
         settings = with_redis_url(settings, redis.url)
+        if options.via_kafka:
+            kafka = stack.enter_context(LocalKafka(folder / "kafka"))
+            settings = with_local_kafka(settings, kafka.bootstrap_servers)
+            make_source = partial(ViaKafka, make_source, settings)
         api = ApiServer(settings, options.port)
         # The last run's consumer must not be heard saying that it has caught up.
         forget_silent_consumers(api.services.store, since=math.inf)
-        consumer = build_consumer(settings, _source(options), generated=options.is_sample)
+        consumer = build_consumer(settings, make_source, generated=options.is_sample)
         REGISTRY.register(consumer.metrics)
         roles: list[Role] = [api.run, consumer.run]
         print(f"Dashboard: {api.url}\nRedis: {redis.url}", flush=True)
+        if options.via_kafka and not options.is_sample:
+            print(f"Kafka: {settings.kafka.bootstrap_servers}", flush=True)
         run_roles(*roles)
 
 
-def _source(options: UpOptions) -> SourceMaker:
+def _source(settings: Settings, options: UpOptions) -> SourceMaker:
+    if options.live_service:
+        metrics = LiveMetrics(options.live_service)
+        REGISTRY.register(metrics)
+        return partial(LiveSource, open_feed(options.live_service, settings), metrics)
     if options.is_sample:
         return SampleSource
     return lambda stored: FileSource(options.files, options.file_options, stored, FileProgress())

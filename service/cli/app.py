@@ -6,7 +6,7 @@ import sys
 import typer
 
 from models.errors import MoodwireError
-from service.cli import dead_letters, roles, up
+from service.cli import dead_letters, ingest, roles, up
 
 app = typer.Typer(
     help="Moodwire: a streaming sentiment monitor with exact counts.",
@@ -18,6 +18,7 @@ app = typer.Typer(
 app.command()(up.up)
 app.command()(roles.consume)
 app.command()(roles.serve)
+app.command()(ingest.ingest)
 app.command()(dead_letters.dead_letters)
 
 

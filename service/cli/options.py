@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -17,3 +18,8 @@ Port = Annotated[
     int | None,
     typer.Option(min=0, max=65_535, help="The dashboard's port; by default api.port, which is 8000."),
 ]
+
+
+class LiveService(StrEnum):
+    BLUESKY = "bluesky"
+    X = "x"

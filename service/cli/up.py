@@ -8,7 +8,7 @@ import typer
 
 from consumers.files.options import FileOptions
 from service.cli.file_options import FOR_LABELS, with_file_options
-from service.cli.options import Config, Port
+from service.cli.options import Config, LiveService, Port
 
 
 @with_file_options(without=FOR_LABELS)
@@ -18,6 +18,10 @@ def up(
         ".moodwire"
     ),
     port: Port = None,
+    source: Annotated[
+        LiveService | None, typer.Option(help="Read this live service instead of files.")
+    ] = None,
+    kafka: Annotated[bool, typer.Option("--kafka", help="Put a local Kafka in the path.")] = False,
     config: Config = None,
     *,
     file_options: FileOptions,
@@ -27,7 +31,9 @@ def up(
     from service.roles import start_logging
     from service.settings import load_settings
 
+    if files and source:
+        raise typer.BadParameter("give files or --source, not both")
     settings = load_settings(config)
     start_logging()
     file_options = replace(file_options, fields=settings.fields)
-    everything.up(settings, everything.UpOptions(files or [], file_options, data_dir, port))
+    everything.up(settings, everything.UpOptions(files or [], file_options, data_dir, port, source, kafka))

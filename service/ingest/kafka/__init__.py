@@ -1,0 +1,1 @@
+"""Writing to Kafka, with either client library."""

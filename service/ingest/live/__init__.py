@@ -1,0 +1,1 @@
+"""Bluesky and X, read as they happen."""

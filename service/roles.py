@@ -16,9 +16,7 @@ def run_roles(*roles: Role) -> None:
     stop = Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stop.set())
-    # A batch is many short-lived objects; scanning the libraries' own for each batch is wasted time.
-    gc.freeze()
-    gc.set_threshold(100_000)
+    tune_collector()
 
     def stopping_all_on_failure(role: Role) -> None:
         try:
@@ -31,6 +29,12 @@ def run_roles(*roles: Role) -> None:
         running = [threads.submit(stopping_all_on_failure, role) for role in roles]
     for role in running:
         role.result()
+
+
+def tune_collector() -> None:
+    # A batch is many short-lived objects; scanning the libraries' own for each batch is wasted time.
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 def start_logging() -> None:

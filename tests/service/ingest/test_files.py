@@ -1,5 +1,7 @@
 import io
 import json
+import os
+import subprocess
 import sys
 import uuid
 from collections import defaultdict
@@ -10,11 +12,13 @@ from zlib import crc32
 import numpy as np
 import pytest
 from kafka import KafkaAdminClient
+from typer.testing import CliRunner
 
 from consumers.files.options import FileOptions
 from consumers.formats.decoder import Decoder
 from consumers.formats.fields import Fields
 from models.errors import MoodwireError
+from service.cli.app import app
 from service.ingest.files.pace import Pace
 from service.ingest.files.sending import ingest_file
 from service.settings import Settings
@@ -179,3 +183,24 @@ def test_pace_follows_the_files_times(seconds, due):
     for part in (records[:3], records[3:]):
         found += pace.due(Decoder(Fields()).decode(part).posts, len(part)).tolist()
     assert found == due
+
+
+def test_the_command_reports_what_it_sent(kafka_servers, kafka_topic):
+    topic = kafka_topic()
+    done = subprocess.run(
+        [sys.executable, "-m", "service", "ingest", "-", "--kafka-topic", topic],
+        input='{"text": "fine"}\n{"text": "cut\n',
+        env=os.environ | {"MOODWIRE_KAFKA__BOOTSTRAP_SERVERS": kafka_servers},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert done.stdout == f"Sent 2 records to {topic}: 1 posts, 0 skipped, 1 unreadable.\n"
+    assert "line 2: broken JSON" in done.stderr
+
+
+@pytest.mark.parametrize("arguments", [["a.csv", "--speed", "0"], ["a.csv", "--speed", "nan"]])
+def test_a_speed_that_is_not_positive_is_refused(arguments):
+    result = CliRunner().invoke(app, ["ingest", *arguments])
+    assert result.exit_code == 2
+    assert "must be above 0" in result.output

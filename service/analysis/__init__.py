@@ -1,0 +1,1 @@
+"""What the stored counts say: intervals, changes and fitting ranges."""

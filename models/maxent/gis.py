@@ -12,18 +12,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from models.arrays import Doubles, Indices
+from models.arrays import Doubles, Indices, Integers
 from models.errors import MoodwireError
 from models.maxent.scaling import FIXED, Problem, expect, scale
 
 Algorithm = Literal["scgis", "gis"]
+
+DENSE_SHARE = 0.25  # of the events
+ORDER_JITTER = 3  # in doublings of a feature's frequency
+PATIENCE = 3  # One slow iteration may only be momentum starting again.
 
 
 @dataclass(frozen=True)
 class Schedule:
     algorithm: Algorithm = "scgis"  # sequential conditional GIS with momentum, or textbook GIS
     iterations: int = 100  # at most
-    tolerance: float = 1e-5  # stop when the objective improves by less than this share of itself
+    tolerance: float = 1e-5  # stop when iterations improve the objective by less than this share of it
     target_error: float = 0.0  # stop when the total squared error is down to this
 
 
@@ -68,14 +72,15 @@ def fit(
     shares = np.empty((len(truth), outcome_count))
     iterate = _textbook if schedule.algorithm == "gis" else _sequential
     expect(problem, weights, shares)
-    last = _measure(0, problem, truth, weights, shares)
+    last, slow = _measure(0, problem, truth, weights, shares), 0
     for iteration in iterate(problem, truth, weights, shares, schedule.iterations):
         gain, last = iteration.objective - last.objective, iteration
         if on_iteration:
             on_iteration(last)
         if last.squared_error <= schedule.target_error:
             return Fit(weights, last, "target error")
-        if abs(gain) < schedule.tolerance * abs(last.objective):
+        slow = slow + 1 if abs(gain) < schedule.tolerance * abs(last.objective) else 0
+        if slow == PATIENCE:
             return Fit(weights, last, "tolerance")
     return Fit(weights, last, "iterations")
 
@@ -92,7 +97,7 @@ def _textbook(
     largest_sum = float(np.bincount(problem.events, problem.values, minlength=1).max()) or 1.0
     scratch = np.empty((5, shares.shape[1]))
     for number in range(1, iterations + 1):
-        scale(problem, weights, shares, largest_sum, scratch)
+        scale(problem, np.arange(len(weights)), weights, shares, largest_sum, scratch)
         expect(problem, weights, shares)
         yield _measure(number, problem, truth, weights, shares)
 
@@ -103,18 +108,32 @@ def _sequential(
     """With Nesterov's momentum. An iteration that it spoils is done again without."""
     scratch = np.empty((5, shares.shape[1]))
     before, best, streak = weights.copy(), -math.inf, 0
-    for number in range(1, iterations + 1):
+    for number, order in zip(range(1, iterations + 1), _orders(problem), strict=False):
         velocity, before = weights - before, weights.copy()
         for momentum in (streak / (streak + 3), 0.0):
             np.add(before, momentum * velocity, out=weights)
             expect(problem, weights, shares)
-            scale(problem, weights, shares, 0.0, scratch)
+            scale(problem, order, weights, shares, 0.0, scratch)
             iteration = _measure(number, problem, truth, weights, shares)
             if iteration.objective >= best or not momentum:
                 break
             streak = 0
         best, streak = iteration.objective, streak + 1
         yield iteration
+
+
+def _orders(problem: Problem) -> Iterator[Integers]:
+    """The order of the features, iteration by iteration.
+
+    Common ones go first, or rare ones would take their credit and be slow to give it back. The order varies,
+    since momentum overshoots on a fixed one. Features that most of the others lean on get a second turn.
+    """
+    sizes = np.diff(problem.first_entry)
+    dense = np.flatnonzero(sizes > DENSE_SHARE * len(problem.event_weights))
+    magnitudes, random = np.log2(sizes + 1), np.random.default_rng(0)
+    while True:
+        tiers = (magnitudes + ORDER_JITTER * random.random(len(sizes))).astype(np.int8)
+        yield np.append(np.argsort(-tiers, kind="stable"), dense)
 
 
 def _measure(number: int, problem: Problem, truth: Any, weights: Doubles, shares: Doubles) -> Iteration:

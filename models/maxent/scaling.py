@@ -12,6 +12,7 @@ from models.arrays import Doubles, Indices, Integers, Singles
 from models.kernels import inlined, kernel
 
 FIXED = -1
+SENTIMENT_COUNT = 3
 # Without a prior, a pair that never occurs has its optimum at minus infinity. It goes there at this pace.
 LONGEST_FALL = 8.0
 NEWTON_PRECISION = 0.01
@@ -54,8 +55,10 @@ def expect(problem: Problem, weights: Doubles, shares: Doubles) -> None:
 
 
 @kernel
-def scale(problem: Problem, weights: Doubles, shares: Doubles, feature_sum: float, scratch: Doubles) -> None:
-    """Updates every weight once. `scratch` is [5, outcomes].
+def scale(
+    problem: Problem, order: Integers, weights: Doubles, shares: Doubles, feature_sum: float, scratch: Doubles
+) -> None:
+    """Updates the weights of the features in `order`. `scratch` is [5, outcomes].
 
     With `feature_sum`, the constant C, this is Darroch and Ratcliff's GIS. With 0 it is Goodman's sequential
     conditional GIS: `shares` is renewed after each feature, so that only its own values limit its step.
@@ -63,7 +66,7 @@ def scale(problem: Problem, weights: Doubles, shares: Doubles, feature_sum: floa
     first_entry, events, values, largest, event_weights, observed, owners, precision, mean = problem
     wanted, expected, squares, steps, factors = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
     outcomes = shares.shape[1]
-    for feature in range(len(weights)):
+    for feature in order:
         start, end = first_entry[feature], first_entry[feature + 1]
         if start == end:
             continue
@@ -96,8 +99,12 @@ def scale(problem: Problem, weights: Doubles, shares: Doubles, feature_sum: floa
         centre = drift if all_free and not feature_sum else 0.0
         for outcome in range(outcomes):
             weights[feature, outcome] += steps[outcome] - centre
-        if not feature_sum:
-            _renew(events, values, start, end, event_weights, steps, factors, shares)
+        if feature_sum:
+            continue
+        if outcomes == SENTIMENT_COUNT:  # Told the number, the compiler unrolls the loops.
+            _renew(events, values, start, end, event_weights, steps, factors, shares, SENTIMENT_COUNT)
+        else:
+            _renew(events, values, start, end, event_weights, steps, factors, shares, outcomes)
 
 
 @inlined
@@ -122,6 +129,7 @@ def _renew(
     steps: Doubles,
     factors: Doubles,
     shares: Doubles,
+    outcomes: int,
 ) -> None:
     last_value = -1.0
     factors[0] = 1.0
@@ -129,13 +137,13 @@ def _renew(
         event = np.uint32(events[entry])
         if values[entry] != last_value:  # Most features are 1 wherever they occur.
             last_value = values[entry]
-            for outcome in range(1, len(steps)):
+            for outcome in range(1, outcomes):
                 factors[outcome] = math.exp((steps[outcome] - steps[0]) * last_value)
         total = 0.0
-        for outcome in range(len(steps)):
+        for outcome in range(outcomes):
             total += shares[event, outcome] * factors[outcome]
         correction = event_weights[event] / total if total > 0 else 0.0
-        for outcome in range(len(steps)):
+        for outcome in range(outcomes):
             shares[event, outcome] *= factors[outcome] * correction
 
 

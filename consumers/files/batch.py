@@ -53,8 +53,11 @@ class FileBatch:
         return Decoded(to_columns(posts, np.arange(len(posts), dtype=np.int32), self.decoder.zone), 0, [], [])
 
 
-def fault_record(reason: str, row: str) -> bytes:
-    return ENCODER.encode({ERROR_KEY: reason, "row": row[:START_KEPT]})
+def fault_record(reason: str, row: str | bytes) -> bytes:
+    start = row[:START_KEPT]
+    return ENCODER.encode(
+        {ERROR_KEY: reason, "row": start if isinstance(start, str) else start.decode(errors="replace")}
+    )
 
 
 def are_within_limits(cells: Mapping[str, Sequence[str]]) -> bool:

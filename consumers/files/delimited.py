@@ -8,7 +8,7 @@ from typing import Any
 from consumers.files.header import HEADER_WITHIN_ROWS, Header, Rows, find_header
 from consumers.files.options import FileOptions, Kind
 from consumers.files.source import Lines, Source, as_text
-from consumers.formats.limits import MAX_RECORD_BYTES
+from consumers.formats.limits import MAX_RECORD_BYTES, RECORD_TOO_LONG
 
 DELIMITERS = ",;\t|"
 NO_DELIMITER = "\x1f"
@@ -45,11 +45,10 @@ def read_delimited(
     start: list[str] = []
     for block in blocks:
         start += as_text(block, source)
-        if (
-            options.header
-            or len(start) >= HEADER_WITHIN_ROWS
-            or find_delimiter(start, options.columns, usual)
-        ):
+        if options.header or len(start) >= HEADER_WITHIN_ROWS:
+            break
+        # Only the line below shows whether this is the header, or a title that looks like one.
+        if (found := find_delimiter(start, options.columns, usual)) and any(start[found[1].row + 1 :]):
             break
     parser = Parser(choose_delimiter(start, options, usual))
     for lines in chain([start], (as_text(block, source) for block in blocks)):
@@ -100,7 +99,7 @@ class Parser:
             # Many writers, and most of TSV, never quote: their quotes are part of the text.
             cells = line.removesuffix("\n").split(self.delimiter)
             if len(line) > MAX_RECORD_BYTES:
-                rows.faults[number] = f"the row is longer than the limit of {MAX_RECORD_BYTES:,} bytes"
+                rows.faults[number] = RECORD_TOO_LONG
             elif self.delimiter not in ("\t", NO_DELIMITER) and any(cell.count('"') % 2 for cell in cells):
                 rows.faults[number] = 'a quote is not closed, or one inside a quoted cell is not doubled ("")'
         rows.cells.append(cells)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from consumers.files.batch import FileBatch
-from consumers.files.json_rows import as_cell, parse_object, values_by_role
+from consumers.files.json_objects import as_cell, parse_object, values_by_role
 from consumers.files.labels import fold_label, label_meanings, unknown_label
 from consumers.files.names import no_such_column
 from consumers.files.options import FileOptions

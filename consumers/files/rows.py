@@ -34,42 +34,41 @@ class Reading:
 
 
 def posts_from_cells(
-    cells: Mapping[str, Sequence[str]], lines: Sequence[int], reading: Reading, faults: dict[int, str]
-) -> list[Post]:
-    """`cells` has a column for each role that the file has. Adds rows with unreadable times to `faults`."""
+    cells: Mapping[str, Sequence[str]], lines: Sequence[int], reading: Reading
+) -> tuple[list[Post], dict[int, str]]:
+    """`cells` has a column for each role that the file has. Also gives, by row, why a time can't be read."""
 
     def stripped(role: str) -> list[str | None]:
         return [cell.strip() or None for cell in cells[role]] if role in cells else [None] * len(lines)
 
     texts, ids, authors = cells["text"], stripped("id"), stripped("author")
     times: Sequence[datetime | float | None] = [None] * len(lines)
+    faults: dict[int, str] = {}
     if reading.for_counting:
         if "time" in cells:
-            times = read_times(cells, lines, reading, faults)
+            times, faults = read_times(cells, lines, reading)
         if "id" in cells:
             ids = list(map(distinct_id, ids, texts, times, authors))
     topics = map(topic_names, cells["topic"]) if "topic" in cells else repeat("")
-    return list(map(Post, texts, ids, times, stripped("language"), authors, topics))
+    return list(map(Post, texts, ids, times, stripped("language"), authors, topics)), faults
 
 
 def read_times(
-    cells: Mapping[str, Sequence[str]], lines: Sequence[int], reading: Reading, faults: dict[int, str]
-) -> list[datetime | float | None]:
+    cells: Mapping[str, Sequence[str]], lines: Sequence[int], reading: Reading
+) -> tuple[list[datetime | float | None], dict[int, str]]:
     written = cells["time"]
     if CLOCK in cells:
         written = list(map(with_clock, written, cells[CLOCK]))
-    times = []
-    for cell, line in zip(written, lines, strict=True):
-        time = None
+    times, faults = [], {}
+    for row, cell in enumerate(written):
         try:
-            if line not in faults:
-                time = read_time(cell, reading.zone, reading.options.date_order)
+            times.append(read_time(cell, reading.zone, reading.options.date_order))
         except AmbiguousTimeError as error:
-            raise reading.source.fault(str(error), line) from None
+            raise reading.source.fault(str(error), lines[row]) from None
         except ValueError as error:
-            faults[line] = str(error)
-        times.append(time)
-    return times
+            times.append(None)
+            faults[row] = str(error)
+    return times, faults
 
 
 def with_clock(date: str, clock: str) -> str:

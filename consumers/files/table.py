@@ -82,19 +82,21 @@ def tidy(rows: Rows, header: Header, *, is_sheet: bool) -> Rows:
 
 def to_batch(rows: Rows, header: Header, reading: Reading) -> FileBatch:
     cells = {role: [row[position] for row in rows.cells] for role, position in header.columns.items()}
-    posts = posts_from_cells(cells, rows.lines, reading, rows.faults)
+    faults = {row: rows.faults[line] for row, line in enumerate(rows.lines) if line in rows.faults}
+    for row in faults if "time" in cells else ():
+        cells["time"][row] = ""  # a cell that slipped here must not pass for an ambiguous date
+    posts, time_faults = posts_from_cells(cells, rows.lines, reading)
+    faults |= time_faults
     content: list[Post | bytes] = list(posts)
-    if rows.faults:
-        for index, line in enumerate(rows.lines):
-            if line in rows.faults:
-                content[index] = fault_record(rows.faults[line], ",".join(rows.cells[index]))
+    for row, reason in faults.items():
+        content[row] = fault_record(reason, ",".join(rows.cells[row]))
     return FileBatch(
         reading.source.name,
         rows.lines,
         rows.progress,
         reading.decoder,
         content,
-        is_all_posts=not rows.faults and are_within_limits(cells),
+        is_all_posts=not faults and are_within_limits(cells),
         header=header,
         cells=rows.cells,
     )

@@ -1,6 +1,7 @@
 """Posts, whatever payload they came in, to the columns that the pipeline reads."""
 
 import re
+import unicodedata
 from datetime import tzinfo
 
 import numpy as np
@@ -17,7 +18,8 @@ LANGUAGE_NAMES = {"english": "en", "eng": "en", "unknown": "", "none": "", "null
 
 def language_code(tag: str | None) -> str:
     """`en-GB`, `EN` and `English` are all `en`."""
-    code = re.split(r"[-_ ]", (tag or "").strip().lower())[0]
+    letters = re.match(r"[\w/]*", unicodedata.normalize("NFKC", tag or "").strip().lower().replace("_", "-"))
+    code = letters[0] if letters else ""
     return LANGUAGE_NAMES.get(code, code)
 
 

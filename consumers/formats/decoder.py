@@ -12,7 +12,12 @@ import numpy as np
 from consumers.formats.bare import NOT_UTF8, read_bare
 from consumers.formats.columns import to_columns
 from consumers.formats.fields import Fields
-from consumers.formats.limits import MAX_NAME_CHARACTERS, MAX_RECORD_BYTES, MAX_TEXT_CHARACTERS
+from consumers.formats.limits import (
+    MAX_NAME_CHARACTERS,
+    MAX_RECORD_BYTES,
+    MAX_TEXT_CHARACTERS,
+    RECORD_TOO_LONG,
+)
 from consumers.formats.mapped import look_up, read_mapped
 from consumers.formats.outcomes import Outcome, Post, Skip, Unreadable
 from consumers.formats.posts import Decoded, Rejected
@@ -51,7 +56,7 @@ class Decoder:
     def __init__(self, fields: Fields) -> None:
         self.fields = fields
         self.zone = ZoneInfo(fields.timezone)
-        self.is_plain = fields.is_plain
+        self.own_paths = list(fields.own_paths.values())
 
     def decode(self, records: Sequence[bytes | None]) -> Decoded:
         """None stands for a tombstone."""
@@ -59,7 +64,7 @@ class Decoder:
         rejected: list[Rejected] = []
         skips: list[Skip] = []
         posts_in_record = np.ones(len(records), np.int32)
-        decode_plain = PLAIN.decode if self.is_plain else None
+        decode_plain = None if self.own_paths else PLAIN.decode
         for index, record in enumerate(records):
             if decode_plain and record and len(record) <= MAX_RECORD_BYTES:
                 try:
@@ -85,12 +90,13 @@ class Decoder:
         if not record:
             return [Skip()]
         if len(record) > MAX_RECORD_BYTES:
-            return [Unreadable(f"the record is longer than the limit of {MAX_RECORD_BYTES:,} bytes")]
+            return [Unreadable(RECORD_TOO_LONG)]
         record = record.removeprefix(BOM_UTF8).strip()
         try:
             try:
                 outcomes = self.recognise(record)
             except msgspec.DecodeError:
+                record.decode()  # the wrong encoding is a more useful cause than the JSON that it breaks
                 outcomes = self.recognise(repair_json(record))
         except UnicodeError:
             return [Unreadable(NOT_UTF8)]
@@ -121,10 +127,11 @@ class Decoder:
         return [Unreadable("an item of this JSON list is not an object")]
 
     def read_object(self, record: bytes) -> list[Outcome]:
-        """A text path that the user set comes first, then the services, then the remaining paths."""
-        if self.fields.text != "text":
+        """Paths that the user set come first, for a record that has any of them."""
+        if self.own_paths:
             document = msgspec.json.decode(record)
-            if isinstance(look_up(document, self.fields.text), str):
+            has_own_shape = any(look_up(document, path) is not None for path in self.own_paths)
+            if has_own_shape and isinstance(look_up(document, self.fields.text), str):
                 return [read_mapped(document, self.fields)]
         if outcomes := read_service(record):
             return outcomes

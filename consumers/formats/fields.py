@@ -30,6 +30,6 @@ class Fields(Section):
         return name
 
     @property
-    def is_plain(self) -> bool:
-        """Whether every path is the plain post's."""
-        return self == Fields(timezone=self.timezone)
+    def own_paths(self) -> dict[str, str]:
+        """The paths that differ from the plain post's, by role."""
+        return self.model_dump(exclude_defaults=True, exclude={"timezone"})

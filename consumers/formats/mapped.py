@@ -66,7 +66,7 @@ def read_mapped(document: dict[str, object], fields: Fields) -> Post | Unreadabl
         problem = "no text" if text is None else "the text is not a string"
         return Unreadable(
             f"{problem} at '{fields.text}'; keys found: {found_keys(document)}; "
-            "give the text's path as `text` under [fields]"
+            "set `text` under [fields] or, for a file, --text-column"
         )
     language = part(document, fields.language, "lang")
     if language and isinstance(language, list):

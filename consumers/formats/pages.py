@@ -37,7 +37,7 @@ def includes_of(tweet: Any, users: dict[str, Any], related: dict[str, Any]) -> d
     if not isinstance(tweet, dict):
         return {}
     references = tweet.get("referenced_tweets") or tweet.get("referenced_posts") or []
-    tweets = [related[reference["id"]] for reference in references if reference.get("id") in related]
+    tweets = [related[reference.get("id")] for reference in references if reference.get("id") in related]
     authors = dict.fromkeys(post.get("author_id") for post in (tweet, *tweets))
     return {"users": [users[author] for author in authors if author in users], "tweets": tweets}
 

@@ -80,23 +80,20 @@ def needs_rewriting(first: bytes, reading: Reading) -> bool:
     if document is None or is_payload(document):
         return False
     values = values_by_role(document, named_paths(reading))
+    if reading.for_counting and ZEROED.fullmatch(as_cell(values.get("id"))):
+        return True  # the file has probably been through a spreadsheet
     roles = values.keys() & PLAIN_KEYS.keys() - (set() if reading.for_counting else {"time", "author"})
     return any(values[role] != document.get(PLAIN_KEYS[role]) for role in roles)
 
 
 def doubtful(batch: FileBatch, reading: Reading) -> Sequence[int]:
-    """Records that were rejected, whose time was not understood, or whose id may have been rounded."""
+    """Records that were rejected, or whose time was not understood."""
     decoded = batch.decode()
     posts = decoded.posts
     found = {rejected.record for rejected in decoded.rejected}
     if reading.for_counting:
         timeless = posts.records[posts.times == NO_TIME].tolist()
         found.update(record for record in timeless if TIME_KEY.search(batch.objects[record]))
-        found.update(
-            int(posts.records[row])
-            for row, post_id in enumerate(posts.ids)
-            if post_id[-1:] == "0" and ZEROED.fullmatch(post_id)
-        )
     return sorted(found)
 
 

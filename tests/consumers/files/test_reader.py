@@ -246,6 +246,12 @@ def test_a_repeat_whose_real_id_ends_in_zeros_is_still_a_repeat(read):
     assert first == second and first[0]
 
 
+def test_a_json_id_that_ends_in_zeros_among_exact_ones_stays_exact(read):
+    ids = ["570306133677760513", "570306133677761000"]
+    posts, _ = read("a.jsonl", "".join(json.dumps({"id": each, "text": "a"}) + "\n" for each in ids))
+    assert [post_id for post_id, _, _ in posts] == ids
+
+
 def save_workbook(path, **sheets):
     book = openpyxl.Workbook()
     for title, rows in sheets.items():

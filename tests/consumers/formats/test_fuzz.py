@@ -88,12 +88,15 @@ def test_every_mutated_record_is_accounted_for_whatever_its_neighbours(fields):
     "".join(posts.texts + posts.ids + posts.authors + posts.langs + together.deleted_ids + reasons).encode()
 
 
-def test_splitting_pages_never_changes_the_posts():
+def test_splitting_pages_loses_and_changes_no_post():
     dice, decoder = random.Random(5), Decoder(Fields())
     for _ in range(2000):
         record = mutated_record(dice)
         parts = [part for _, part in keyed_records(record, decoder)]
-        assert rows(decoder.decode(parts).posts) == rows(decoder.decode([record]).posts), record
+        whole, split = decoder.decode([record]), decoder.decode(parts)
+        # Splitting may save posts from a page that is damaged elsewhere.
+        assert set(rows(whole.posts)) <= set(rows(split.posts)), record
+        assert whole.rejected or rows(whole.posts) == rows(split.posts), record
 
 
 @pytest.mark.parametrize("unit", ["<", "<br ", "</p> ", "&", "&#", "\\", '"', "[ ", 'NaN\\"', "x.", "?"])

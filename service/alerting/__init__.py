@@ -1,0 +1,1 @@
+"""Decides when a topic is worth a page, and delivers it."""

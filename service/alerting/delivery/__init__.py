@@ -1,0 +1,1 @@
+"""Gets messages to Slack, PagerDuty, webhooks and Alertmanager."""

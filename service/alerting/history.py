@@ -12,7 +12,7 @@ from consumers.topics.topic import Topic
 from service.alerting.detectors.state import DAYS_KEPT, series_of
 from service.alerting.incidents import Incident
 from service.alerting.settings import AlertSettings
-from service.alerting.watch import Watch
+from service.alerting.watch import BLANK, Watch
 
 LEARNED_SECONDS = DAYS_KEPT * DAY
 SETTLING_SECONDS = 10  # until every consumer has taken up a new rule or model
@@ -57,6 +57,6 @@ def _read(store: Store, watches: list[Watch], times: range, swaps: Sequence[floa
     for watch, buckets in zip(watches, counts, strict=True):
         series = series_of(times.start, times.step, buckets[:, POSTS], buckets[:, REPOSTS])
         # A backlog meets the new model too, so whatever a running watch had yet to read is in doubt.
-        in_doubt = starts < watch.swapped_at
+        in_doubt = starts < (0 if watch.detectors == BLANK else max(swaps, default=0))
         resolved += watch.read(series._replace(new_model=swapped | in_doubt), settings)
     return resolved

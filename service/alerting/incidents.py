@@ -40,6 +40,7 @@ class Incident(msgspec.Struct, omit_defaults=True):
     drivers: list[str] = []
     post_ids: list[str] = []  # never their texts, which must follow deletes
     announced: bool = False
+    folded_into: str | None = None  # an incident of which some channels were told instead
     channels: list[str] = []  # those that were told, and so will hear of the end
 
     @property
@@ -87,6 +88,7 @@ class Incident(msgspec.Struct, omit_defaults=True):
             "posts": self.posts,
             "drivers": self.drivers,
             "post_ids": self.post_ids,
+            "folded_into": self.folded_into,
             "channels": self.channels,
         }
 

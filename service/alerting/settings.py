@@ -9,8 +9,7 @@ from consumers.section import Section
 
 Kind = Literal["sentiment", "volume", "repost", "silent", "stuck", "threshold", "match", "test"]
 Severity = Literal["info", "warning", "critical"]
-LEAST_SENSITIVITY, MOST_SENSITIVITY = 0.25, 4
-Sensitivity = Annotated[float, Field(ge=LEAST_SENSITIVITY, le=MOST_SENSITIVITY)]
+Sensitivity = Annotated[float, Field(ge=0.25, le=4)]
 
 
 class TopicAlerts(Section):
@@ -53,6 +52,10 @@ class AlertSettings(Section):
 
     def sensitivity_of(self, topic: str) -> float:
         return (topic in self.topics and self.topics[topic].sensitivity) or self.sensitivity
+
+    def with_sensitivity(self, sensitivity: float) -> "AlertSettings":
+        topics = {name: topic.model_copy(update={"sensitivity": None}) for name, topic in self.topics.items()}
+        return self.model_copy(update={"sensitivity": sensitivity, "topics": topics})
 
     def is_on(self, kind: Kind, topic: str) -> bool:
         return kind not in self.off and (topic not in self.topics or kind not in self.topics[topic].off)

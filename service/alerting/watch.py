@@ -15,14 +15,14 @@ from service.alerting.incidents import SEVERITIES, Ending, Incident, new_inciden
 from service.alerting.settings import AlertSettings, Kind, Rule
 
 ALARMS: dict[Kind, str] = {"sentiment": "sentiment", "volume": "volume", "silent": "silence"}
+BLANK = blank_topic().tobytes()
 
 
 class Watch(msgspec.Struct):
     topic: str
     through: int = 0  # the end of the last bucket read, in seconds
     changed_at: float = 0  # of the topic's rule, as it was when the watch began
-    swapped_at: float = 0  # the last model swap since it began
-    detectors: bytes = blank_topic().tobytes()
+    detectors: bytes = BLANK
     rule_alarms: dict[str, bytes] = {}
     rated: list[float] = []  # the last buckets, for rules to look back on
     balance: list[float] = []

@@ -50,8 +50,9 @@ def _read_bucket(topic: Record, series: Series, row: int, sensitivity: float) ->
     seasons.negative += negative
 
     strength = weigh_volume(volume, posts, series.reposts[row], seasons.high_rate, step, sensitivity)
-    if mood.alarm.phase == FIRING or mood.gain > FAST_GAIN:
-        strength = min(strength, ALMOST)  # an angry spike is one incident, and sentiment tells of it
+    # An angry spike is one incident, and sentiment tells of it. Its ebb is no news either.
+    if mood.alarm.phase == FIRING or mood.gain > FAST_GAIN or posts / step < volume.alarm.observed * ALMOST:
+        strength = min(strength, ALMOST)
     return changed | move(volume.alarm, strength, now, step if silence.alarm.phase == QUIET else 0.0, HOLD)
 
 

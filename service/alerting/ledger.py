@@ -1,0 +1,99 @@
+"""The alerter's memory in Redis. A turn's state, incidents and messages are written together or not at all."""
+
+import hashlib
+from dataclasses import dataclass, field
+
+import msgspec
+
+from consumers.store import alerts
+from consumers.store.connection import Store
+from service.alerting.detectors.state import TOPIC
+from service.alerting.incidents import Incident, State
+from service.alerting.watch import Watch
+
+# Detectors saved by a release that laid them out otherwise are learned again from the stored counts.
+LAYOUT = hashlib.sha256(str(TOPIC.descr).encode()).hexdigest()[:8]
+
+
+class MatchMark(msgspec.Struct):
+    """How far a topic's matches have been notified."""
+
+    posts: int
+    notified_at: float = 0
+
+
+class Shared(msgspec.Struct):
+    layout: str = LAYOUT
+    live_minutes: list[int] = []  # the first two in which fresh posts were seen
+    health: dict[str, Incident] = {}  # open incidents of the feed and the consumers, by kind
+    matches: dict[str, MatchMark] = {}
+
+
+@dataclass
+class Outcome:
+    """What a turn adds."""
+
+    resolved: list[Incident] = field(default_factory=list)
+    messages: list[tuple[str, Incident]] = field(default_factory=list)
+
+
+class Ledger:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.revision = alerts.read_revision(store)
+        shared, self._saved_watches = alerts.read_state(store)
+        self._saved_open = alerts.read_open(store)
+        self.shared = msgspec.json.decode(shared, type=Shared) if shared else Shared()
+        self._saved_shared = msgspec.json.encode(self.shared)
+        self.watches = {name: msgspec.msgpack.decode(saved, type=Watch) for name, saved in self._saved_watches.items()}
+
+    def open_incidents(self) -> list[Incident]:
+        watched = (incident for watch in self.watches.values() for incident in watch.open.values())
+        return [*watched, *self.shared.health.values()]
+
+    def commit(self, outcome: Outcome) -> bool:
+        """False if another alerter got there first. The ledger is then out of date, as it is after an error."""
+        shared = msgspec.json.encode(self.shared)
+        watches = {name: msgspec.msgpack.encode(watch) for name, watch in self.watches.items()}
+        opened = {incident.id: msgspec.json.encode(incident) for incident in self.open_incidents()}
+        changed = _changes(self._saved_watches, watches)
+        if not (changed or outcome.resolved or outcome.messages or shared != self._saved_shared):
+            return True
+        transaction, revision = alerts.begin_revision(self._store, self.revision, shared)
+        alerts.write_watches(transaction, changed)
+        alerts.write_open(transaction, _changes(self._saved_open, opened))
+        for incident in outcome.resolved:
+            alerts.write_resolved(transaction, incident.id, msgspec.json.encode(incident), incident.resolved_at or 0)
+        for channel, incident in outcome.messages:
+            alerts.enqueue(transaction, channel, msgspec.json.encode(incident))
+        if not transaction.commit():
+            return False
+        self.revision, self._saved_shared, self._saved_watches, self._saved_open = revision, shared, watches, opened
+        if outcome.resolved:
+            alerts.trim_resolved(self._store)
+        return True
+
+
+def read_open_incidents(store: Store) -> list[Incident]:
+    return [msgspec.json.decode(saved, type=Incident) for saved in alerts.read_open(store).values()]
+
+
+def read_incidents(
+    store: Store, topic: str | None = None, start: float | None = None, end: float | None = None, state: State | None = None
+) -> list[Incident]:
+    """Those that overlap the range, open or resolved, newest first."""
+    opened = read_open_incidents(store)
+    history = alerts.read_resolved(store, start or 0) if state in (None, "resolved") else []
+    resolved = [msgspec.json.decode(saved, type=Incident) for saved in history]
+    found = {incident.id: incident for incident in (*opened, *resolved)}.values()
+    wanted = (i for i in found if topic in (None, i.topic) and state in (None, i.state) and (end is None or i.started_at < end))
+    return sorted(wanted, key=lambda incident: incident.fired_at or incident.started_at, reverse=True)
+
+
+def find_incident(store: Store, identity: str) -> Incident | None:
+    saved = alerts.read_incident(store, identity)
+    return msgspec.json.decode(saved, type=Incident) if saved else None
+
+
+def _changes(before: dict[str, bytes], after: dict[str, bytes]) -> dict[str, bytes | None]:
+    return {name: after.get(name) for name in before.keys() | after.keys() if before.get(name) != after.get(name)}

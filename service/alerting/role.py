@@ -1,0 +1,63 @@
+"""Puts the alerter and its couriers together."""
+
+import logging
+import time
+
+from consumers.store.connection import Store
+from models.errors import MoodwireError
+from service.alerting.alerter import Alerter
+from service.alerting.delivery.channels import open_channel
+from service.alerting.delivery.courier import Courier
+from service.alerting.delivery.messages import compose
+from service.alerting.incidents import new_incident
+from service.metrics_server import metrics_server
+from service.roles import Role, run_roles
+from service.settings import Settings
+
+log = logging.getLogger(__name__)
+
+# Longer than learning two weeks of history for the most topics allowed.
+STUCK_SECONDS = 600
+
+
+def alerting_roles(settings: Settings, alerter: Alerter | None = None) -> list[Role]:
+    """A courier for each channel has a thread of its own, so a dead channel holds up no other."""
+    store = Store(settings.redis)
+    couriers = [
+        Courier(store, name, open_channel(name, channel), dashboard_url(settings))
+        for name, channel in settings.alerts.channels.items()
+    ]
+    return [(alerter or Alerter(store, settings.alerts)).run, *(courier.run for courier in couriers)]
+
+
+def alert(settings: Settings) -> None:
+    alerter = Alerter(Store(settings.redis), settings.alerts)
+    roles = alerting_roles(settings, alerter)
+    if not settings.alerts.channels:
+        log.warning("There is no [alerts.channels.NAME] in the settings, so alerts only reach the log and the API.")
+    with metrics_server(settings.metrics, lambda: time.monotonic() - alerter.turned_at < STUCK_SECONDS):
+        run_roles(*roles)
+
+
+def send_test(settings: Settings, only: str | None) -> dict[str, str | None]:
+    """Sends straight to each channel, and returns what went wrong with it, if anything. Needs no Redis."""
+    channels = settings.alerts.channels
+    if not channels:
+        raise MoodwireError('There is no channel to test. Add one to the settings: [alerts.channels.NAME] with url = "…".')
+    if only is not None and only not in channels:
+        raise MoodwireError(f"There is no channel {only!r}. The settings have {', '.join(channels)}.")
+    incident = new_incident("all", "test", round(time.time()))
+    incident.fired_at = incident.started_at
+    problems: dict[str, str | None] = {}
+    for name in [only] if only else channels:
+        try:
+            open_channel(name, channels[name]).send(compose(incident, [], dashboard_url(settings)))
+            problems[name] = None
+        except MoodwireError as error:
+            problems[name] = str(error)
+    return problems
+
+
+def dashboard_url(settings: Settings) -> str:
+    host = "localhost" if settings.api.host in ("0.0.0.0", "::", "::1") else settings.api.host
+    return (settings.alerts.dashboard_url or f"http://{host}:{settings.api.port}").rstrip("/")

@@ -14,15 +14,15 @@ from service.alerting.detectors.state import DAY, HOUR, Record
 
 ODDS_RATIOS = (2.0, 4.0)  # one sum for a small rise, one for a large
 LOWEST_BAR, HIGHEST_BAR = 7.0, 11.0
-POSTS_PER_FALSE_START = 3.0
+POSTS_PER_FALSE_START = 2.0
 WANDER_MARGIN = 3.5  # standard deviations within which a share is no evidence
 FEWEST_NEGATIVE = 10.0
 MOST_PER_MINUTE = 0.5  # of the bar, so that no single minute pages
 CEILING = 1.2  # times the bar; evidence beyond it would only delay the recovery
 FADE = 24 * HOUR  # of a firing alarm's evidence, so that very quiet topics recover too
 BURST = 2.0  # a bucket counts for at most this many times the usual posts
-SURGE_MINUTES = 120.0  # negative posts must stay doubled for this long
-SURGE_RELIEF = 4.0  # what that takes off the bar
+SURGE_MINUTES = 150.0  # negative posts must stay doubled for this long
+SURGE_RELIEF = 5.5  # what that takes off the bar
 
 
 @kernel
@@ -72,7 +72,9 @@ def _weigh_share(
     for size, ratio in enumerate(ODDS_RATIOS):
         # A sum breaks even halfway to its raised odds. That point must lie beyond the share's wandering.
         margin = max(deviation, WANDER_MARGIN * deviation - math.log(ratio) / 2)
-        odds = share / (1 - share) * math.exp(margin - deviation * firing)
+        if firing or mood.surge >= LOWEST_BAR:
+            margin -= deviation  # with other signs of trouble, less benefit of the doubt
+        odds = share / (1 - share) * math.exp(margin)
         evidence = negative * math.log(ratio) - posts * math.log((1 + odds * ratio) / (1 + odds))
         evidence *= weight / dispersion(mood.baseline)
         evidence = mood.evidence[size] * kept + min(evidence, MOST_PER_MINUTE * bar * step)
@@ -93,7 +95,7 @@ def _weigh_number(mood: Record, negative: float, usual: float, step: float) -> N
 def _strength(mood: Record, bar: float) -> float:
     """More negative posts alone are a matter of volume. With them, a smaller rise in the share will do."""
     if mood.surge >= LOWEST_BAR and mood.surge_minutes >= SURGE_MINUTES:
-        bar = max(bar - SURGE_RELIEF, bar / 2)
+        bar = max(bar - SURGE_RELIEF, bar / 3)
     strongest = 0.0
     for size in range(len(ODDS_RATIOS)):
         strength = min(mood.evidence[size] / bar, mood.negative[size] / FEWEST_NEGATIVE)

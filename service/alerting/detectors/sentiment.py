@@ -22,7 +22,7 @@ CEILING = 1.2  # times the bar; evidence beyond it would only delay the recovery
 FADE = 24 * HOUR  # of a firing alarm's evidence, so that very quiet topics recover too
 BURST = 2.0  # a bucket counts for at most this many times the usual posts
 SURGE_MINUTES = 150.0  # negative posts must stay doubled for this long
-SURGE_RELIEF = 5.5  # what that takes off the bar
+SURGE_BAR, SURGE_POSTS = 3.5, 150.0  # the bar then, and how many posts it holds for
 
 
 @kernel
@@ -41,8 +41,8 @@ def weigh_sentiment(
         chances = baseline.posts / baseline.minutes * 30 * DAY / POSTS_PER_FALSE_START
         bar = min(HIGHEST_BAR, max(LOWEST_BAR, math.log(chances))) / sensitivity
         _weigh_share(mood, share, posts, negative, weight, bar, step)
-        _weigh_number(mood, negative * weight, seasons.rate * step * share, step)
-        strength = _strength(mood, bar)
+        _weigh_number(mood, posts, negative * weight, seasons.rate * step * share, step)
+        strength = _strength(mood, bar, sensitivity)
         alarm.expected = share
     mood.gain = strength - alarm.strength
     if alarm.phase == FIRING:
@@ -72,7 +72,7 @@ def _weigh_share(
     for size, ratio in enumerate(ODDS_RATIOS):
         # A sum breaks even halfway to its raised odds. That point must lie beyond the share's wandering.
         margin = max(deviation, WANDER_MARGIN * deviation - math.log(ratio) / 2)
-        if firing or mood.surge >= LOWEST_BAR:
+        if firing or (mood.surge >= LOWEST_BAR and mood.surge_posts < SURGE_POSTS):
             margin -= deviation  # with other signs of trouble, less benefit of the doubt
         odds = share / (1 - share) * math.exp(margin)
         evidence = negative * math.log(ratio) - posts * math.log((1 + odds * ratio) / (1 + odds))
@@ -84,18 +84,20 @@ def _weigh_share(
 
 
 @kernel
-def _weigh_number(mood: Record, negative: float, usual: float, step: float) -> None:
+def _weigh_number(mood: Record, posts: float, negative: float, usual: float, step: float) -> None:
     """The same sum for a Poisson count that doubles."""
     evidence = mood.surge + (negative * math.log(2) - usual) / dispersion(mood.baseline)
     mood.surge = min(CEILING * LOWEST_BAR, evidence) if evidence > 0 and usual > 0 else 0.0
     mood.surge_minutes = mood.surge_minutes + step if mood.surge > 0 else 0.0
+    mood.surge_posts = mood.surge_posts + posts if mood.surge > 0 else 0.0
 
 
 @kernel
-def _strength(mood: Record, bar: float) -> float:
+def _strength(mood: Record, bar: float, sensitivity: float) -> float:
     """More negative posts alone are a matter of volume. With them, a smaller rise in the share will do."""
     if mood.surge >= LOWEST_BAR and mood.surge_minutes >= SURGE_MINUTES:
-        bar = max(bar - SURGE_RELIEF, bar / 3)
+        # A long surge has as many chances for bad luck as any other time, so the bar climbs back.
+        bar = min(bar, (SURGE_BAR + 2 * math.log(max(1.0, mood.surge_posts / SURGE_POSTS))) / sensitivity)
     strongest = 0.0
     for size in range(len(ODDS_RATIOS)):
         strength = min(mood.evidence[size] / bar, mood.negative[size] / FEWEST_NEGATIVE)

@@ -84,6 +84,7 @@ SENTIMENT = _record(
     "pace",  # rated posts a minute, lately
     "surge",  # evidence that the number of negative posts has doubled
     "surge_minutes",  # since that was last zero
+    "surge_posts",
     "gain",  # the strength that the last bucket added
     "outdated",  # 1 when the baseline is of a model that has been replaced
     evidence=("f8", 2),  # for a small and for a large rise in the share

@@ -25,7 +25,7 @@ def test_a_rise_in_the_negative_share_is_one_incident_that_says_what_changed():
     [incident] = alerts(posts((DAY, 30, 0.2), (40, 30, 0.5), (HOUR, 30, 0.2)))
     assert incident.kind == "sentiment"
     assert DAY < minute(incident.fired_at) <= DAY + 3
-    assert DAY + 55 <= minute(incident.resolved_at) <= DAY + 65
+    assert DAY + 55 <= minute(incident.resolved_at) <= DAY + 75
     assert incident.observed == pytest.approx(0.5, abs=0.12)
     assert "against a usual 20%" in incident.summary
 

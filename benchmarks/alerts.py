@@ -1,12 +1,12 @@
 """False pages and delays of the sentiment detector in a seeded simulation, beside two usual rules."""
 
 import argparse
-import time
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.alert_speed import speed_table
 from benchmarks.alert_traffic import DAY, Shift, traffic
 from models.arrays import Doubles
 from service.alerting.detectors.state import Series
@@ -44,7 +44,9 @@ def pages(series: Series) -> Doubles:
     """The minutes by whose end a sentiment alert had fired."""
     watch = Watch("simulated")
     incidents = [*watch.read(series, SETTINGS), *watch.open.values()]
-    return np.sort([found.fired_at / 60 + 1 for found in incidents if found.kind == "sentiment" and found.fired_at])
+    return np.sort(
+        [found.fired_at / 60 + 1 for found in incidents if found.kind == "sentiment" and found.fired_at]
+    )
 
 
 def trailing(values: Doubles, window: int) -> Doubles:
@@ -55,7 +57,9 @@ def trailing(values: Doubles, window: int) -> Doubles:
 def fixed_threshold(series: Series, window: int) -> Doubles:
     posts = trailing(series.rated, window)
     # The tiny term breaks ties between equal shares in favour of more posts.
-    return np.where(posts >= FEWEST_POSTS, trailing(series.negative, window) / np.maximum(posts, 1) + posts * 1e-9, 0)
+    return np.where(
+        posts >= FEWEST_POSTS, trailing(series.negative, window) / np.maximum(posts, 1) + posts * 1e-9, 0
+    )
 
 
 def z_score(series: Series, window: int) -> Doubles:
@@ -66,12 +70,20 @@ def z_score(series: Series, window: int) -> Doubles:
 
 
 def peer_delay(
-    peer: Callable[[Series, int], Doubles], window: int, calm: list[Series], shifted: list[Series], false_pages: int
+    peer: Callable[[Series, int], Doubles],
+    window: int,
+    calm: list[Series],
+    shifted: list[Series],
+    false_pages: int,
 ) -> float:
     """With the lowest limit that this very topic exceeds on no more days than Moodwire paged falsely."""
-    peaks = np.sort(np.concatenate([peer(series, window)[DAY:].reshape(-1, DAY).max(axis=1) for series in calm]))
+    peaks = np.sort(
+        np.concatenate([peer(series, window)[DAY:].reshape(-1, DAY).max(axis=1) for series in calm])
+    )
     limit = peaks[-1 - false_pages]
-    return median_delay([np.flatnonzero(peer(series, window) > limit) + 1.0 for series in shifted])
+    return median_delay(
+        [np.flatnonzero(peer(series, window) > limit).astype(float) + 1 for series in shifted]
+    )
 
 
 def median_delay(runs: list[Doubles]) -> float:
@@ -87,14 +99,25 @@ def false_page_table(rng: np.random.Generator, months: int, marked: bool) -> Non
     print("| Posts a minute |", " | ".join(f"{share:.0%} negative" for share in SHARES), "|")
     print("| --- " * (len(SHARES) + 1) + "|")
     for rate in RATES:
-        counts = [[len(pages(traffic(rng, MONTH, rate, share, None, marked))) for _ in range(months)] for share in SHARES]
-        print(f"| {rate:,g} |", " | ".join(f"{mean:.2f}" for mean in np.mean(counts, axis=1)), "|", flush=True)
+        counts = [
+            [len(pages(traffic(rng, MONTH, rate, share, None, marked))) for _ in range(months)]
+            for share in SHARES
+        ]
+        print(
+            f"| {rate:,g} |", " | ".join(f"{mean:.2f}" for mean in np.mean(counts, axis=1)), "|", flush=True
+        )
 
 
 def delay_table(rng: np.random.Generator, months: int, incidents: int) -> None:
     print("\nMedian minutes to a page:\n")
-    peers = (f"{peer}, {window}" for peer in ("Threshold", "z-score") for window in (f"{USUAL_WINDOW} min", "best window"))
-    print("| Shift | False pages in 30 days | Moodwire | Moodwire, reposts unmarked |", " | ".join(peers), "|")
+    peers = (
+        f"{peer}, {window}"
+        for peer in ("Threshold", "z-score")
+        for window in (f"{USUAL_WINDOW} min", "best window")
+    )
+    print(
+        "| Shift | False pages in 30 days | Moodwire | Moodwire, reposts unmarked |", " | ".join(peers), "|"
+    )
     print("| --- " * 8 + "|")
     for scenario in SCENARIOS:
         rate, share, shift = scenario.rate, scenario.before, Shift(WEEK, scenario.after, scenario.volume)
@@ -114,6 +137,7 @@ def main() -> None:
     parser.add_argument("--data", help="Not used: the traffic is simulated.")
     parser.add_argument("--months", type=int, default=20, help="Calm months for each figure.")
     parser.add_argument("--incidents", type=int, default=301)
+    parser.add_argument("--topics", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=2027)
     parser.add_argument("--only", choices=("simulation", "speed"))
     arguments = parser.parse_args()
@@ -122,6 +146,8 @@ def main() -> None:
         false_page_table(rng, arguments.months, marked=True)
         false_page_table(rng, arguments.months, marked=False)
         delay_table(rng, arguments.months, arguments.incidents)
+    if arguments.only != "simulation":
+        speed_table(arguments.topics)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from consumers.section import Section
 from consumers.store.connection import RedisSettings
 from consumers.topics.topic import TopicSettings
 from models.errors import MoodwireError
+from service.alerting.settings import AlertSettings
 from service.ingest.settings import BlueskySettings, IngestSettings, XSettings
 
 DEFAULT_FILE = Path("moodwire.toml")
@@ -60,6 +61,7 @@ class Settings(BaseSettings):
     ingest: IngestSettings = IngestSettings()
     bluesky: BlueskySettings = BlueskySettings()
     x: XSettings = XSettings()
+    alerts: AlertSettings = AlertSettings()
 
     @classmethod
     def settings_customise_sources(

@@ -16,6 +16,7 @@ from consumers.formats.fields import Fields
 from consumers.sources.files import FileSource
 from consumers.store.heartbeats import forget_silent_consumers
 from models.errors import MoodwireError
+from service.alerting.role import alerting_roles
 from service.api.server import ApiServer
 from service.consuming import SourceMaker, build_consumer
 from service.file_progress import FileProgress
@@ -75,7 +76,11 @@ def up(settings: Settings, options: UpOptions) -> None:
         forget_silent_consumers(api.services.store, since=math.inf)
         consumer = build_consumer(settings, make_source, generated=options.is_sample)
         REGISTRY.register(consumer.metrics)
-        roles: list[Role] = [api.run, consumer.run]
+        roles: list[Role] = [
+            api.run,
+            consumer.run,
+            *alerting_roles(settings, api.url, generated=options.is_sample),
+        ]
         print(f"Dashboard: {api.url}\nRedis: {redis.url}", flush=True)
         if options.via_kafka and not options.is_sample:
             print(f"Kafka: {settings.kafka.bootstrap_servers}", flush=True)

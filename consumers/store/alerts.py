@@ -55,12 +55,16 @@ def write_resolved(transaction: Transaction, identity: str, incident: bytes, end
 def read_resolved(store: Store, ended_since: float) -> list[bytes]:
     with store.redis() as client:
         identities = client.zrangebyscore(store.key(BY_END), ended_since, "+inf")
-        return [found for found in client.hmget(store.key(RESOLVED), identities) if found] if identities else []
+        return (
+            [found for found in client.hmget(store.key(RESOLVED), identities) if found] if identities else []
+        )
 
 
 def read_incident(store: Store, identity: str) -> bytes | None:
     with store.redis() as client:
-        found: bytes | None = client.hget(store.key(OPEN), identity) or client.hget(store.key(RESOLVED), identity)
+        found: bytes | None = client.hget(store.key(OPEN), identity) or client.hget(
+            store.key(RESOLVED), identity
+        )
     return found
 
 
@@ -131,4 +135,6 @@ def _read_hash(store: Store, key: str) -> dict[str, bytes]:
 def _change_hash(transaction: Transaction, key: str, changes: Mapping[str, bytes | None]) -> None:
     """None removes a field."""
     transaction.write_many("HDEL", key, [name for name, value in changes.items() if value is None])
-    transaction.write_many("HSET", key, [item for name, value in changes.items() if value for item in (name, value)])
+    transaction.write_many(
+        "HSET", key, [item for name, value in changes.items() if value for item in (name, value)]
+    )

@@ -5,6 +5,8 @@ import time
 from functools import partial
 from threading import Event
 
+from msgspec.structs import replace
+
 from consumers.buckets import MINUTE
 from consumers.outage import Backoff, Outage
 from consumers.status import Status, read_status
@@ -19,10 +21,9 @@ from service.alerting.health import check_health
 from service.alerting.history import LEARNED_SECONDS, catch_up, new_watch
 from service.alerting.incidents import Incident
 from service.alerting.ledger import LAYOUT, Ledger, Outcome
-from service.alerting.matches import notify_matches
+from service.alerting.matches import new_matches
 from service.alerting.paging import announce, explains, is_due
 from service.alerting.progress import Progress
-from service.alerting.reasons import add_reasons
 from service.alerting.settings import AlertSettings
 from service.alerting.silences import Silence, current_silences
 
@@ -68,13 +69,18 @@ class Alerter:
         outcome.resolved += check_health(ledger.shared, feed, status, progress, now, self._settings)
         outcome.messages += [(channel, ended) for ended in outcome.resolved for channel in ended.channels]
         announced = self._page(ledger, outcome, silences, now)
-        notify_matches(self._store, ledger.shared, outcome, silences, now, self._settings)
+        for notice in new_matches(self._store, ledger.shared, silences, now, self._settings):
+            outcome.messages += announce(notice, [], partial(self._same_trouble, int(now)), self._settings)
+            # It goes straight into the history: there is no end to tell of.
+            outcome.resolved.append(replace(notice, resolved_at=notice.fired_at))
 
         if ledger.commit(outcome):
             self._ledger = ledger
             metrics.note_turn(ledger.open_incidents(), feed.through, now)
             for incident in (*announced, *(ended for ended in outcome.resolved if ended.announced)):
-                log.info("Alert %s (%s, %s): %s.", incident.state, incident.topic, incident.kind, incident.summary)
+                log.info(
+                    "Alert %s (%s, %s): %s.", incident.state, incident.topic, incident.kind, incident.summary
+                )
 
     def _follow_topics(self, ledger: Ledger, topics: Topics, status: Status, end: int) -> list[Incident]:
         ended = []
@@ -85,7 +91,9 @@ class Alerter:
                 ended += ledger.watches.pop(name).close("rule changed" if is_edited else "no longer watched")
         ledger.shared.layout = LAYOUT
         for name in topics.keys() - ledger.watches.keys():
-            ledger.watches[name] = new_watch(topics[name], max(status.clock.oldest or 0, end - LEARNED_SECONDS))
+            ledger.watches[name] = new_watch(
+                topics[name], max(status.clock.oldest or 0, end - LEARNED_SECONDS)
+            )
         return ended
 
     def _read_minutes(self, ledger: Ledger, status: Status, end: int) -> list[Incident]:
@@ -94,7 +102,7 @@ class Alerter:
             return []
         swaps = [swap.at for swap in read_swaps(self._store)]
         resolved = catch_up(self._store, behind, end, status.clock, swaps, self._settings)
-        # A topic's gaps only keep its detectors from learning. `check_health` tells of the feed's, as they happen.
+        # A topic's gaps only keep its detectors from learning. `check_health` tells of the feed's.
         for watch in behind:
             watch.open.pop("silent", None)
         return [incident for incident in resolved if incident.kind != "silent"]
@@ -108,9 +116,10 @@ class Alerter:
             seen_until = now if is_health else ledger.watches[incident.topic].through
             if is_due(incident, seen_until, silences, now, self._settings):
                 if not incident.announced:
-                    add_reasons(self._store, incident, int(seen_until))
                     announced.append(incident)
-                outcome.messages += announce(incident, firing, partial(self._same_trouble, int(seen_until)), self._settings)
+                outcome.messages += announce(
+                    incident, firing, partial(self._same_trouble, int(seen_until)), self._settings
+                )
         return announced
 
     def _same_trouble(self, end: int, whole: Incident, part: Incident) -> bool:

@@ -19,12 +19,16 @@ from service.alerting.settings import AlertSettings
 from service.alerting.watch import Watch
 
 
-def backtest_file(path: Path, options: FileOptions, topic: str, settings: AlertSettings) -> list[dict[str, Any]]:
+def backtest_file(
+    path: Path, options: FileOptions, topic: str, settings: AlertSettings
+) -> list[dict[str, Any]]:
     """`topic` chooses the rules and the sensitivity. Times are given in the offset that the file uses."""
     series, zones = read_counts_file(path, options)
     watch = Watch(topic)
     return [
-        incident.described(next(zone for since, zone in reversed(zones) if since <= (incident.fired_at or 0) + 1))
+        incident.described(
+            next(zone for since, zone in reversed(zones) if since <= (incident.fired_at or 0) + 1)
+        )
         for incident in fired(watch.read(series, settings), watch)
     ]
 
@@ -40,7 +44,9 @@ def backtest_topic(store: Store, name: str, settings: AlertSettings) -> list[dic
     swaps = [swap.at for swap in read_swaps(store)]
     resolved = catch_up(store, [watch], floor_to(clock.newest, MINUTE), clock, swaps, settings)
     # Only the whole feed can be silent; one topic may just have gone quiet.
-    return [found.described() for found in fired(resolved, watch) if found.kind != "silent" or name == ALL.name]
+    return [
+        found.described() for found in fired(resolved, watch) if found.kind != "silent" or name == ALL.name
+    ]
 
 
 def fired(resolved: Iterable[Incident], watch: Watch) -> list[Incident]:

@@ -17,7 +17,8 @@ from consumers.files.names import USUAL_NAMES, fold
 from consumers.files.options import FileOptions
 from consumers.files.reader import zone_named
 from consumers.files.source import Source, as_text, open_source, whole_lines, with_plain_line_ends
-from consumers.formats.times import NO_TIME, milliseconds
+from consumers.formats.posts import NO_TIME
+from consumers.formats.times import milliseconds
 from models.arrays import Doubles
 from models.labels import LABELS, SENTIMENTS, UNRATED
 from service.alerting.detectors.state import Series, series_of
@@ -85,10 +86,14 @@ def _find_layout(lines: list[str], source: Source) -> Layout:
                 raise source.fault(f"the header has no column {' or '.join(sorted(missing))}", row + 1)
             if time and (volume or len(labels) >= len(SENTIMENTS)):
                 used = labels if len(labels) >= len(SENTIMENTS) else {UNRATED: names.index(volume or "")}
-                if twice := [names[at] for at in (names.index(time), *used.values()) if names.count(names[at]) > 1]:
+                if twice := [
+                    names[at] for at in (names.index(time), *used.values()) if names.count(names[at]) > 1
+                ]:
                     raise source.fault(f"the header has the column {twice[0]} twice", row + 1)
                 return Layout(row, delimiter, names, names.index(time), used)
-    raise source.fault("no header; the first row should be timestamp,value or timestamp,negative,neutral,positive")
+    raise source.fault(
+        "no header; the first row should be timestamp,value or timestamp,negative,neutral,positive"
+    )
 
 
 def _rows(
@@ -98,7 +103,9 @@ def _rows(
     width = max(layout.time, *layout.labels.values()) + 1
     for cells, number in zip(table.cells, table.lines, strict=True):
         line = layout.row + 1 + number
-        if not any(map(str.strip, cells)) or (cells[-1][-1:].isalpha() and list(map(fold, cells)) == layout.names):
+        if not any(map(str.strip, cells)) or (
+            cells[-1][-1:].isalpha() and list(map(fold, cells)) == layout.names
+        ):
             continue
         if len(cells) < width or any(map(str.strip, cells[len(layout.names) :])):
             raise source.fault(f"the row has {len(cells)} cells and the header {len(layout.names)}", line)
@@ -128,7 +135,9 @@ def _places(seconds: Doubles, lines: list[int], source: Source) -> tuple[float, 
     gaps = np.diff(seconds)
     if not gaps.all():
         first, second = lines[gaps.argmin()], lines[gaps.argmin() + 1]
-        raise source.fault(f"the same time as on line {first}; give one row a step, in UTC or with offsets", second)
+        raise source.fault(
+            f"the same time as on line {first}; give one row a step, in UTC or with offsets", second
+        )
     lengths, frequencies = np.unique(gaps, return_counts=True)
     step = float(lengths[frequencies.argmax()])
     if step < 1:
@@ -138,7 +147,9 @@ def _places(seconds: Doubles, lines: list[int], source: Source) -> tuple[float, 
         step = float(lengths[0])
     steps = (seconds - seconds[0]) / step
     if steps[-1] >= MAX_BUCKETS:
-        raise source.fault(f"the times span more than the limit of {MAX_BUCKETS:,} steps", lines[gaps.argmax() + 1])
+        raise source.fault(
+            f"the times span more than the limit of {MAX_BUCKETS:,} steps", lines[gaps.argmax() + 1]
+        )
     places = np.rint(steps).astype(np.int64)
     odd = (np.abs(steps - places) > JITTER) | (np.diff(places, prepend=-1) == 0)
     if odd.any():

@@ -37,13 +37,14 @@ def check_health(
         stuck = shared.health["stuck"] = new_incident(ALL.name, "stuck", round(stall.since))
         stuck.fired_at, stuck.observed, stuck.posts = round(now), (now - stall.since) / MINUTE, stall.lag
 
+    is_read = status.caught_up and feed.through > (newest or 0)
+    is_awaited = is_settled and is_read and len(shared.live_minutes) > 1
     if "silent" in shared.health:
         if last_post_at > (shared.health["silent"].fired_at or 0):
             ended.append(shared.health.pop("silent"))
-    elif is_settled and status.caught_up and len(shared.live_minutes) > 1 and feed.through > (newest or 0):
-        if silent := _silence_after(feed, int(now - last_post_at) // MINUTE, settings):
-            silent.fired_at = round(now)
-            shared.health["silent"] = silent
+    elif is_awaited and (silent := _silence_after(feed, int(now - last_post_at) // MINUTE, settings)):
+        silent.fired_at = round(now)
+        shared.health["silent"] = silent
 
     for incident in ended:
         incident.resolved_at, incident.ending = round(now), "recovered"

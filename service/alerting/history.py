@@ -20,13 +20,20 @@ BUCKETS_AT_ONCE = 200_000
 
 
 def new_watch(topic: Topic, earliest: int) -> Watch:
-    """One that begins at `earliest`, or after the topic's last edit: counts under another rule are no baseline."""
+    """From `earliest`, or from the topic's last edit: counts under another rule are no baseline."""
     edited_at = topic.changed_at + SETTLING_SECONDS if topic.changed_at > topic.created_at else 0
-    return Watch(topic.name, max(floor_to(earliest, MINUTE), ceil_to(int(edited_at), MINUTE)), topic.changed_at)
+    return Watch(
+        topic.name, max(floor_to(earliest, MINUTE), ceil_to(int(edited_at), MINUTE)), topic.changed_at
+    )
 
 
 def catch_up(
-    store: Store, watches: Iterable[Watch], end: int, clock: Clock, swaps: Sequence[float], settings: AlertSettings
+    store: Store,
+    watches: Iterable[Watch],
+    end: int,
+    clock: Clock,
+    swaps: Sequence[float],
+    settings: AlertSettings,
 ) -> list[Incident]:
     """Reads up to `end`, by quarter-hours where minutes are no longer kept. Returns what was resolved."""
     by_start = defaultdict(list)
@@ -37,15 +44,22 @@ def catch_up(
     for start, group in by_start.items():
         middle = start if clock.keeps(MINUTE, start) else clock.horizon(MINUTE)
         oldest = ceil_to(max(start, clock.horizon(QUARTER)), QUARTER)
-        for step, first, last in (QUARTER, oldest, floor_to(min(middle, end), QUARTER)), (MINUTE, middle, end):
+        for step, first, last in (
+            (QUARTER, oldest, floor_to(min(middle, end), QUARTER)),
+            (MINUTE, middle, end),
+        ):
             if first < last:
                 at_once = max(1, BUCKETS_AT_ONCE * step // (last - first))
                 for at in range(0, len(group), at_once):
-                    resolved += _read(store, group[at : at + at_once], range(first, last, step), swaps, settings)
+                    resolved += _read(
+                        store, group[at : at + at_once], range(first, last, step), swaps, settings
+                    )
     return resolved
 
 
-def _read(store: Store, watches: list[Watch], times: range, swaps: Sequence[float], settings: AlertSettings) -> list[Incident]:
+def _read(
+    store: Store, watches: list[Watch], times: range, swaps: Sequence[float], settings: AlertSettings
+) -> list[Incident]:
     names = [watch.topic for watch in watches]
     counts = read_counts(store, names, times.step, times.start, times.stop).astype(np.float64)
     starts = np.array(times)

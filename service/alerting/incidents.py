@@ -45,7 +45,9 @@ class Incident(msgspec.Struct, omit_defaults=True):
 
     @property
     def state(self) -> State:
-        return "resolved" if self.resolved_at is not None else "pending" if self.fired_at is None else "firing"
+        return (
+            "resolved" if self.resolved_at is not None else "pending" if self.fired_at is None else "firing"
+        )
 
     @property
     def summary(self) -> str:
@@ -53,18 +55,26 @@ class Incident(msgspec.Struct, omit_defaults=True):
         observed, expected, posts = self.observed, self.expected, self.posts
         match self.kind:
             case "sentiment":
-                return f"{observed:.0%} of the last {posts:,} posts are negative, against a usual {expected:.0%}"
+                return (
+                    f"{observed:.0%} of the last {posts:,} posts are negative, against a usual {expected:.0%}"
+                )
             case "volume":
                 return f"{_rate(observed)} posts a minute, against a usual {_rate(expected)}"
             case "repost":
-                return f"Reposts have raised the volume to {_rate(observed)} a minute, against a usual {_rate(expected)}"
+                return f"{_rate(observed)} posts a minute, mostly reposts, against a usual {_rate(expected)}"
             case "silent":
                 return f"No posts for {observed:,.0f} minutes, in which at least {expected:,.0f} were due"
             case "stuck":
-                cause = f"are {posts:,} records behind and not gaining" if posts else "are not reading every partition"
+                cause = (
+                    f"are {posts:,} records behind and not gaining"
+                    if posts
+                    else "are not reading every partition"
+                )
                 return f"For {observed:,.0f} minutes the consumers {cause}, so other alerts are on hold"
             case "threshold":
-                return f"Net sentiment is {observed:+.2f} over {posts:,} posts, below the {expected:+.2f} of rule {self.rule}"
+                return (
+                    f"Net is {observed:+.2f} over {posts:,} posts, below {expected:+.2f} (rule {self.rule})"
+                )
             case "match":
                 return "A new post matches" if posts == 1 else f"{posts:,} new posts match"
             case "test":
@@ -80,7 +90,9 @@ class Incident(msgspec.Struct, omit_defaults=True):
             "rule": self.rule,
             "severity": self.severity,
             "state": self.state,
-            **{name: None if time is None else moment(time, zone).isoformat() for name, time in times.items()},
+            **{
+                name: None if time is None else moment(time, zone).isoformat() for name, time in times.items()
+            },
             "ending": self.ending,
             "summary": self.summary,
             "observed": round(self.observed, 4),

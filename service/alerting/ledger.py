@@ -1,4 +1,4 @@
-"""The alerter's memory in Redis. A turn's state, incidents and messages are written together or not at all."""
+"""The alerter's memory in Redis. A turn's state, incidents and messages are written as one."""
 
 import hashlib
 from dataclasses import dataclass, field
@@ -18,7 +18,9 @@ LAYOUT = hashlib.sha256(str(TOPIC.descr).encode()).hexdigest()[:8]
 class MatchMark(msgspec.Struct):
     """How far a topic's matches have been notified."""
 
-    posts: int
+    seen: dict[int, int]  # the count of each recent minute
+    waiting: int = 0  # new posts that the rate limit holds back
+    since: int = 0  # the minute of the first of those
     notified_at: float = 0
 
 
@@ -45,14 +47,16 @@ class Ledger:
         self._saved_open = alerts.read_open(store)
         self.shared = msgspec.json.decode(shared, type=Shared) if shared else Shared()
         self._saved_shared = msgspec.json.encode(self.shared)
-        self.watches = {name: msgspec.msgpack.decode(saved, type=Watch) for name, saved in self._saved_watches.items()}
+        self.watches = {
+            name: msgspec.msgpack.decode(saved, type=Watch) for name, saved in self._saved_watches.items()
+        }
 
     def open_incidents(self) -> list[Incident]:
         watched = (incident for watch in self.watches.values() for incident in watch.open.values())
         return [*watched, *self.shared.health.values()]
 
     def commit(self, outcome: Outcome) -> bool:
-        """False if another alerter got there first. The ledger is then out of date, as it is after an error."""
+        """False if another alerter got there first. The ledger is then stale, as after an error."""
         shared = msgspec.json.encode(self.shared)
         watches = {name: msgspec.msgpack.encode(watch) for name, watch in self.watches.items()}
         opened = {incident.id: msgspec.json.encode(incident) for incident in self.open_incidents()}
@@ -63,12 +67,19 @@ class Ledger:
         alerts.write_watches(transaction, changed)
         alerts.write_open(transaction, _changes(self._saved_open, opened))
         for incident in outcome.resolved:
-            alerts.write_resolved(transaction, incident.id, msgspec.json.encode(incident), incident.resolved_at or 0)
+            alerts.write_resolved(
+                transaction, incident.id, msgspec.json.encode(incident), incident.resolved_at or 0
+            )
         for channel, incident in outcome.messages:
             alerts.enqueue(transaction, channel, msgspec.json.encode(incident))
         if not transaction.commit():
             return False
-        self.revision, self._saved_shared, self._saved_watches, self._saved_open = revision, shared, watches, opened
+        self.revision, self._saved_shared, self._saved_watches, self._saved_open = (
+            revision,
+            shared,
+            watches,
+            opened,
+        )
         if outcome.resolved:
             alerts.trim_resolved(self._store)
         return True
@@ -79,14 +90,22 @@ def read_open_incidents(store: Store) -> list[Incident]:
 
 
 def read_incidents(
-    store: Store, topic: str | None = None, start: float | None = None, end: float | None = None, state: State | None = None
+    store: Store,
+    topic: str | None = None,
+    start: float | None = None,
+    end: float | None = None,
+    state: State | None = None,
 ) -> list[Incident]:
     """Those that overlap the range, open or resolved, newest first."""
     opened = read_open_incidents(store)
     history = alerts.read_resolved(store, start or 0) if state in (None, "resolved") else []
     resolved = [msgspec.json.decode(saved, type=Incident) for saved in history]
     found = {incident.id: incident for incident in (*opened, *resolved)}.values()
-    wanted = (i for i in found if topic in (None, i.topic) and state in (None, i.state) and (end is None or i.started_at < end))
+    wanted = (
+        i
+        for i in found
+        if topic in (None, i.topic) and state in (None, i.state) and (end is None or i.started_at < end)
+    )
     return sorted(wanted, key=lambda incident: incident.fired_at or incident.started_at, reverse=True)
 
 
@@ -96,4 +115,6 @@ def find_incident(store: Store, identity: str) -> Incident | None:
 
 
 def _changes(before: dict[str, bytes], after: dict[str, bytes]) -> dict[str, bytes | None]:
-    return {name: after.get(name) for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
+    return {
+        name: after.get(name) for name in before.keys() | after.keys() if before.get(name) != after.get(name)
+    }

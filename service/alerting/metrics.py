@@ -11,7 +11,9 @@ from service.alerting.settings import Kind
 
 FIRING = Gauge("moodwire_alerts_firing", "Incidents that are firing", ["kind"])
 TURNED_AT = Gauge("moodwire_alerter_turn_timestamp_seconds", "When the alerter last finished a turn")
-READ_UNTIL = Gauge("moodwire_alerter_read_timestamp_seconds", "The event time that the detectors have reached")
+READ_UNTIL = Gauge(
+    "moodwire_alerter_read_timestamp_seconds", "The event time that the detectors have reached"
+)
 DELIVERIES = Counter("moodwire_alert_deliveries", "Attempts to deliver a message", ["channel", "result"])
 WAITING = Gauge("moodwire_alert_messages_waiting", "Messages not yet delivered", ["channel"])
 

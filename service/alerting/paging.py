@@ -18,7 +18,9 @@ MEASURES = {"sentiment": "share", "volume": "number", "repost": "number"}
 SameTrouble = Callable[[Incident, Incident], bool]
 
 
-def is_due(incident: Incident, seen_until: float, silences: Sequence[Silence], now: float, settings: AlertSettings) -> bool:
+def is_due(
+    incident: Incident, seen_until: float, silences: Sequence[Silence], now: float, settings: AlertSettings
+) -> bool:
     """Only what has just begun, or is still going on, is worth a page. The rest is history."""
     if incident.state != "firing" or any(silence.covers(incident, now) for silence in silences):
         return False
@@ -35,10 +37,14 @@ def announce(
     if that outlasts it.
     """
     incident.announced = True
-    channels = [name for name in settings.routes(incident.topic, incident.severity) if name not in incident.channels]
+    channels = [
+        name for name in settings.routes(incident.topic, incident.severity) if name not in incident.channels
+    ]
     twin = next((other for other in firing if other.id == incident.folded_into), None)
     if channels and not twin:
-        twin = next((other for other in firing if other.channels and _are_twins(incident, other, same_trouble)), None)
+        twin = next(
+            (other for other in firing if other.channels and _are_twins(incident, other, same_trouble)), None
+        )
     if twin and set(channels) & set(twin.channels):
         incident.folded_into = twin.id
         channels = [name for name in channels if name not in twin.channels]
@@ -53,7 +59,7 @@ def _are_twins(one: Incident, other: Incident, same_trouble: SameTrouble) -> boo
 
 
 def explains(whole: Incident, part: Incident, counts: Integers, minutes: float) -> bool:
-    """Whether the topic makes up half of what is unusual in `all`. `counts` has a bucket for each of the two."""
+    """Whether the topic makes up half of what is unusual in `all`. `counts` has a row for each."""
     if whole.kind == "sentiment":
         originals = counts[:, POSTS] - counts[:, REPOSTS]
         excess = originals[:, NEGATIVE] - whole.expected * originals[:, :UNRATED].sum(axis=1)

@@ -18,7 +18,7 @@ class Stall(NamedTuple):
 
 
 class Progress:
-    """Follows the status from turn to turn, since a busy feed's partitions are seldom all caught up at once."""
+    """Follows the status from turn to turn, as a busy feed's partitions are seldom all caught up at once."""
 
     def __init__(self, settings: AlertSettings, now: float) -> None:
         self._settings = settings
@@ -58,7 +58,11 @@ class Progress:
         if now - (status.last_post_at or 0) >= max(lateness, IDLE_SECONDS):
             return floor_to(int(min(newest + MINUTE, now - lateness)), MINUTE)
         # An archive that is still arriving may come in any order.
-        return floor_to(int(min(newest, now) - lateness), MINUTE) if is_fresh(newest, now, self._settings) else None
+        return (
+            floor_to(int(min(newest, now) - lateness), MINUTE)
+            if is_fresh(newest, now, self._settings)
+            else None
+        )
 
     def _note_lag(self, status: Status, now: float) -> None:
         unknown = sum(lag is None for lag in status.lags.values())

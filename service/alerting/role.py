@@ -10,6 +10,7 @@ from service.alerting.delivery.channels import open_channel
 from service.alerting.delivery.courier import Courier
 from service.alerting.delivery.messages import compose
 from service.alerting.incidents import new_incident
+from service.alerting.settings import AlertSettings
 from service.metrics_server import metrics_server
 from service.roles import Role, run_roles
 from service.settings import Settings
@@ -20,30 +21,40 @@ log = logging.getLogger(__name__)
 STUCK_SECONDS = 600
 
 
-def alerting_roles(settings: Settings, alerter: Alerter | None = None) -> list[Role]:
-    """A courier for each channel has a thread of its own, so a dead channel holds up no other."""
+def alerting_roles(settings: Settings, served_at: str, generated: bool) -> list[Role]:
+    """For `up`. Generated posts page nobody."""
+    alerts = settings.alerts.model_copy(update={"channels": {}}) if generated else settings.alerts
     store = Store(settings.redis)
-    couriers = [
-        Courier(store, name, open_channel(name, channel), dashboard_url(settings))
-        for name, channel in settings.alerts.channels.items()
-    ]
-    return [(alerter or Alerter(store, settings.alerts)).run, *(courier.run for courier in couriers)]
+    return [Alerter(store, alerts).run, *couriers(store, alerts, alerts.dashboard_url or served_at)]
 
 
 def alert(settings: Settings) -> None:
-    alerter = Alerter(Store(settings.redis), settings.alerts)
-    roles = alerting_roles(settings, alerter)
+    store = Store(settings.redis)
+    alerter = Alerter(store, settings.alerts)
+    roles = [alerter.run, *couriers(store, settings.alerts, dashboard_url(settings))]
     if not settings.alerts.channels:
-        log.warning("There is no [alerts.channels.NAME] in the settings, so alerts only reach the log and the API.")
+        log.warning(
+            "There is no [alerts.channels.NAME] in the settings, so alerts only reach the log and the API."
+        )
     with metrics_server(settings.metrics, lambda: time.monotonic() - alerter.turned_at < STUCK_SECONDS):
         run_roles(*roles)
+
+
+def couriers(store: Store, settings: AlertSettings, link: str) -> list[Role]:
+    """Each gets a thread of its own, so a dead channel holds up no other."""
+    return [
+        Courier(store, name, open_channel(name, channel), link).run
+        for name, channel in settings.channels.items()
+    ]
 
 
 def send_test(settings: Settings, only: str | None) -> dict[str, str | None]:
     """Sends straight to each channel, and returns what went wrong with it, if anything. Needs no Redis."""
     channels = settings.alerts.channels
     if not channels:
-        raise MoodwireError('There is no channel to test. Add one to the settings: [alerts.channels.NAME] with url = "…".')
+        raise MoodwireError(
+            'There is no channel to test. Add one to the settings: [alerts.channels.NAME] with url = "…".'
+        )
     if only is not None and only not in channels:
         raise MoodwireError(f"There is no channel {only!r}. The settings have {', '.join(channels)}.")
     incident = new_incident("all", "test", round(time.time()))
@@ -60,4 +71,4 @@ def send_test(settings: Settings, only: str | None) -> dict[str, str | None]:
 
 def dashboard_url(settings: Settings) -> str:
     host = "localhost" if settings.api.host in ("0.0.0.0", "::", "::1") else settings.api.host
-    return (settings.alerts.dashboard_url or f"http://{host}:{settings.api.port}").rstrip("/")
+    return settings.alerts.dashboard_url or f"http://{host}:{settings.api.port}"

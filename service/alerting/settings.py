@@ -16,7 +16,7 @@ class TopicAlerts(Section):
     sensitivity: Sensitivity | None = None
     off: tuple[Kind, ...] = ()
     every_match: bool = False
-    match_minutes: float = Field(5, gt=0, le=10_080)
+    match_minutes: float = Field(default=5, gt=0, le=10_080)
 
 
 class ForTopics(Section):
@@ -28,8 +28,8 @@ class ForTopics(Section):
 
 class Rule(ForTopics):
     net_below: float = Field(gt=-1, le=1)
-    minutes: int = Field(10, ge=1, le=1440)
-    min_posts: int = Field(20, ge=1)
+    minutes: int = Field(default=10, ge=1, le=1440)
+    min_posts: int = Field(default=20, ge=1)
     severity: Severity = "critical"
 
 
@@ -43,9 +43,9 @@ class ChannelSettings(ForTopics):
 class AlertSettings(Section):
     sensitivity: Sensitivity = 1
     off: tuple[Kind, ...] = ()
-    dashboard_url: str | None = Field(None, pattern=r"^https?://\S+$")
-    lateness_seconds: float = Field(10, ge=0, le=3600)
-    max_age_minutes: float = Field(15, ge=2)
+    dashboard_url: str | None = Field(default=None, pattern=r"^https?://\S+$")
+    lateness_seconds: float = Field(default=10, ge=0, le=3600)
+    max_age_minutes: float = Field(default=15, ge=2)
     topics: dict[str, TopicAlerts] = Field(default_factory=dict)
     rules: dict[str, Rule] = Field(default_factory=dict)
     channels: dict[str, ChannelSettings] = Field(default_factory=dict)
@@ -62,4 +62,6 @@ class AlertSettings(Section):
 
     def routes(self, topic: str, severity: Severity) -> list[str]:
         channels = self.channels.items()
-        return [name for name, channel in channels if severity in channel.severities and channel.covers(topic)]
+        return [
+            name for name, channel in channels if severity in channel.severities and channel.covers(topic)
+        ]

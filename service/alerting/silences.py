@@ -36,7 +36,13 @@ def current_silences(store: Store, now: float) -> list[Silence]:
 
 
 def add_silence(
-    store: Store, topic: str, seconds: float, now: float, kind: Kind | None = None, reason: str = "", starts_at: float | None = None
+    store: Store,
+    topic: str,
+    seconds: float,
+    now: float,
+    kind: Kind | None = None,
+    reason: str = "",
+    starts_at: float | None = None,
 ) -> Silence:
     start = now if starts_at is None else starts_at
     if topic != EVERY_TOPIC and read_topic(store, topic) is None:

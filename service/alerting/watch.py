@@ -58,7 +58,10 @@ class Watch(msgspec.Struct):
                 elif self._follow(kind, incident, alarm, _seconds(series, row - 1)):
                     if kind == "sentiment" and state[part]["outdated"]:
                         incident.ending = "model changed"
-                    elif kind != "silent" and _seconds(series, row) - incident.started_at > LONGEST_INCIDENT * 60:
+                    elif (
+                        kind != "silent"
+                        and _seconds(series, row) - incident.started_at > LONGEST_INCIDENT * 60
+                    ):
                         incident.ending = "new normal"
                     yield incident
         self.detectors = state.tobytes()
@@ -66,7 +69,9 @@ class Watch(msgspec.Struct):
     def _run_rules(self, series: Series, settings: AlertSettings) -> Iterator[Incident]:
         rules = {name: rule for name, rule in settings.rules.items() if rule.covers(self.topic)}
         rules = rules if settings.is_on("threshold", self.topic) else {}
-        dropped = [alarm for alarm, incident in self.open.items() if incident.rule and incident.rule not in rules]
+        dropped = [
+            alarm for alarm, incident in self.open.items() if incident.rule and incident.rule not in rules
+        ]
         yield from self.close("no longer watched", dropped)
         self.rule_alarms = {name: self.rule_alarms.get(name, bytes(ALARM.itemsize)) for name in rules}
         if not rules:
@@ -80,9 +85,18 @@ class Watch(msgspec.Struct):
             alarm, row, key = restore(self.rule_alarms[name], ALARM), 0, f"rule {name}"
             while row < len(nets):
                 row = run_rule_to_change(
-                    alarm, nets, posts, series.start, series.step, row, float(rule.net_below), float(rule.minutes)
+                    alarm,
+                    nets,
+                    posts,
+                    series.start,
+                    series.step,
+                    row,
+                    float(rule.net_below),
+                    float(rule.minutes),
                 )
-                incident = self.open.get(key) or new_incident(self.topic, "threshold", round(alarm["since"] * 60), name)
+                incident = self.open.get(key) or new_incident(
+                    self.topic, "threshold", round(alarm["since"] * 60), name
+                )
                 incident.severity = rule.severity
                 if self._follow(key, incident, alarm, _seconds(series, row - 1)):
                     yield incident

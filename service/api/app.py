@@ -7,13 +7,14 @@ from consumers.outage import Outage
 from models.errors import MoodwireError
 from service.api.context import Services
 from service.api.guard import Guard
-from service.api.routes import counts, probes, score, status, topics
+from service.api.routes import alerts, counts, probes, score, status, topics
 
 ROUTERS = [
     status.router,
     topics.router,
     counts.router,
     score.router,
+    alerts.router,
 ]
 
 

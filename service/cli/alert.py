@@ -105,7 +105,7 @@ def unsilence(context: typer.Context, id: str, config: Config = None) -> None:
 
 def _print(silence: "Silence") -> None:
     until = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(silence.ends_at))
-    print(f"{silence.id}  {silence.topic}  {silence.kind or 'every kind'}  until {until}  {silence.reason}".rstrip())
+    print(silence.id, silence.topic, silence.kind or "every kind", f"until {until}", silence.reason, sep="  ")
 
 
 def _settings(context: typer.Context, config: Path | None) -> "Settings":
@@ -115,6 +115,6 @@ def _settings(context: typer.Context, config: Path | None) -> "Settings":
 
 
 def _store(context: typer.Context, config: Path | None) -> "Store":
-    from consumers.store.connection import Store
+    from service.running import running_store
 
-    return Store(_settings(context, config).redis)
+    return running_store(_settings(context, config))

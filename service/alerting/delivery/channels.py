@@ -49,12 +49,16 @@ class AppriseChannel:
             # Without these, the message that an incident is over would open another.
             usual = {"action": "map", "dedup": incident.id}
             given = parse_qs(url.partition("?")[2])
-            url += ("&" if "?" in url else "?") + urlencode({k: v for k, v in usual.items() if k not in given})
+            url += ("&" if "?" in url else "?") + urlencode(
+                {k: v for k, v in usual.items() if k not in given}
+            )
         levels = {"info": apprise.NotifyType.INFO, "warning": apprise.NotifyType.WARNING}
         level = levels.get(incident.severity, apprise.NotifyType.FAILURE)
         level = apprise.NotifyType.SUCCESS if incident.state == "resolved" else level
         if not apprise.Apprise(url).notify(message.body, message.title, level, apprise.NotifyFormat.TEXT):
-            raise DeliveryError("the service refused the message or can't be reached; `apprise -vv` shows why")
+            raise DeliveryError(
+                "the service refused the message or can't be reached; `apprise -vv` shows why"
+            )
 
 
 class JsonChannel:
@@ -65,11 +69,15 @@ class JsonChannel:
             self._url = httpx.URL()
         if self._url.scheme not in ("http", "https") or not self._url.host:
             raise MoodwireError(f"alerts.channels.{name}.url must look like https://host/path.")
-        self._headers = {"Authorization": f"Bearer {settings.token.get_secret_value()}"} if settings.token else {}
+        self._headers = (
+            {"Authorization": f"Bearer {settings.token.get_secret_value()}"} if settings.token else {}
+        )
 
     def _post(self, url: httpx.URL, body: Any, headers: dict[str, str]) -> None:
         try:
-            with httpx.stream("POST", url, json=body, headers=self._headers | headers, timeout=TIMEOUT_SECONDS) as reply:
+            with httpx.stream(
+                "POST", url, json=body, headers=self._headers | headers, timeout=TIMEOUT_SECONDS
+            ) as reply:
                 if not reply.is_success:
                     raise DeliveryError(f"the receiver answered {reply.status_code}")
         except (httpx.HTTPError, UnicodeError) as error:
@@ -90,13 +98,19 @@ class Alertmanager(JsonChannel):
 
     def send_all(self, messages: Sequence[Message]) -> None:
         path = self._url.path.rstrip("/").removesuffix("/api/v2/alerts") + "/api/v2/alerts"
-        self._post(self._url.copy_with(path=path), [_as_alert(message, time.time()) for message in messages], {})
+        self._post(
+            self._url.copy_with(path=path), [_as_alert(message, time.time()) for message in messages], {}
+        )
 
 
 def _as_alert(message: Message, now: float) -> dict[str, Any]:
     incident = message.incident
     lasts = NOTICE_SECONDS if incident.kind in ("match", "test") else ALERTMANAGER_KEEPS_SECONDS
-    labels = {"alertname": f"Moodwire{incident.kind.title()}", "topic": incident.topic, "severity": incident.severity}
+    labels = {
+        "alertname": f"Moodwire{incident.kind.title()}",
+        "topic": incident.topic,
+        "severity": incident.severity,
+    }
     return {
         "labels": labels | {"incident": incident.id} | ({"rule": incident.rule} if incident.rule else {}),
         "annotations": {"summary": message.title, "description": message.body},

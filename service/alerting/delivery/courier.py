@@ -14,7 +14,6 @@ from service.alerting.delivery.messages import Message, compose
 from service.alerting.incidents import Incident
 from service.alerting.ledger import read_open_incidents
 from service.alerting.metrics import DELIVERIES, WAITING
-from service.alerting.reasons import examples_of
 
 log = logging.getLogger(__name__)
 
@@ -63,12 +62,16 @@ class Courier:
     def repeat_firing(self) -> None:
         """Alertmanager forgets its alerts in a restart, and expects to be told again and again."""
         if isinstance(self._channel, Alertmanager):
-            # Under the lease, so that no other courier can send an incident's end between the read and the send.
+            # Under the lease, so that no other courier sends an incident's end between this read and send.
             with delivery_lease(self._store, self._name, LEASE_SECONDS) as held:
-                told = [incident for incident in read_open_incidents(self._store) if self._name in incident.channels]
+                told = [
+                    incident
+                    for incident in read_open_incidents(self._store)
+                    if self._name in incident.channels
+                ]
                 if held and told:
                     self._channel.send_all([self._message(incident) for incident in told])
         self._repeated_at = time.monotonic()
 
     def _message(self, incident: Incident) -> Message:
-        return compose(incident, examples_of(self._store, incident), self._dashboard_url)
+        return compose(incident, [], self._dashboard_url)

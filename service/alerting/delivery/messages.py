@@ -51,10 +51,13 @@ class Message(NamedTuple):
 
 def compose(incident: Incident, examples: Sequence[Example], dashboard_url: str) -> Message:
     headline = f"{incident.topic}: {HEADLINES[incident.kind]}"
-    link = link_to(incident, dashboard_url)
+    link = link_to(incident, dashboard_url.rstrip("/"))
     if incident.state == "resolved":
         lasted = _duration((incident.resolved_at or 0) - incident.started_at)
-        lines = [f"{ENDINGS[incident.ending or 'recovered']} after {lasted}.", f"When it fired: {incident.summary}."]
+        lines = [
+            f"{ENDINGS[incident.ending or 'recovered']} after {lasted}.",
+            f"When it fired: {incident.summary}.",
+        ]
         return Message(incident, f"Resolved: {headline}", "\n".join([*lines, link]), link, [])
     lines = [f"{incident.summary}.", f"Since {moment(incident.started_at):%Y-%m-%d %H:%M} UTC."]
     if incident.drivers:
@@ -67,8 +70,12 @@ def as_plain_text(text: str) -> str:
     """One short line that mentions nobody, formats nothing and links nowhere."""
     text = " ".join(LINK.sub("(link)", text[: 10 * LONGEST_EXAMPLE]).split())
     # Controls, and the marks that reverse the direction of what follows. Emoji need their joiner.
-    text = "".join(mark for mark in text if mark == "\u200d" or unicodedata.category(mark) not in ("Cc", "Cf"))
-    return (text if len(text) <= LONGEST_EXAMPLE else text[: LONGEST_EXAMPLE - 1] + "…").translate(LOOK_ALIKES)
+    text = "".join(
+        mark for mark in text if mark == "\u200d" or unicodedata.category(mark) not in ("Cc", "Cf")
+    )
+    return (text if len(text) <= LONGEST_EXAMPLE else text[: LONGEST_EXAMPLE - 1] + "…").translate(
+        LOOK_ALIKES
+    )
 
 
 def link_to(incident: Incident, dashboard_url: str) -> str:

@@ -62,7 +62,9 @@ def _expect(seasons: Record, hour: int, frozen: bool) -> None:
     # A few posts at night are many times the usual, and still nothing to wake up for.
     seasons.high_rate = max(seasons.rate, daily_mean)
     # The neighbours count too: an office may close at half past.
-    seasons.low_rate = min(_low_rate(seasons, hour - 1), _low_rate(seasons, hour), _low_rate(seasons, hour + 1))
+    seasons.low_rate = min(
+        _low_rate(seasons, hour - 1), _low_rate(seasons, hour), _low_rate(seasons, hour + 1)
+    )
 
 
 @kernel

@@ -35,7 +35,9 @@ def series_of(start: float, step: float, posts: Doubles, reposts: Doubles | None
     rated = originals[:, :UNRATED].sum(axis=1)
     negative, positive = originals[:, NEGATIVE].copy(), originals[:, POSITIVE].copy()
     repeated = total - originals.sum(axis=1)
-    return Series(start / 60, step / 60, total, repeated, rated, negative, positive, np.zeros(len(total), bool))
+    return Series(
+        start / 60, step / 60, total, repeated, rated, negative, positive, np.zeros(len(total), bool)
+    )
 
 
 def _record(*numbers: str, **others: Any) -> np.dtype[np.void]:

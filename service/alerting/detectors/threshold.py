@@ -24,7 +24,14 @@ def recent_net(rated: Doubles, balance: Doubles, buckets: int, fewest: int) -> t
 
 @kernel
 def run_rule_to_change(
-    alarm: Record, nets: Doubles, posts: Doubles, start: float, step: float, first: int, limit: float, minutes: float
+    alarm: Record,
+    nets: Doubles,
+    posts: Doubles,
+    start: float,
+    step: float,
+    first: int,
+    limit: float,
+    minutes: float,
 ) -> int:
     """Like `run_to_change`. A rule ends once the net has been back for as long as it took to fire."""
     for row in range(first, len(nets)):

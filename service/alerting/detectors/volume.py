@@ -1,4 +1,4 @@
-"""A spike: the last half hour has many times the usual posts, and more so than this topic's habitual bursts."""
+"""A spike: many times the usual number of posts, and more so than in this topic's habitual bursts."""
 
 import math
 

@@ -109,7 +109,9 @@ def alerts(
     now = time.time()
     found = read_incidents(context.store, topic, span.start, span.end, state)
     silences = current_silences(context.store, now)
-    return AlertList(alerts=[alert_view(incident, silences, now) for incident in found[:limit]], total=len(found))
+    return AlertList(
+        alerts=[alert_view(incident, silences, now) for incident in found[:limit]], total=len(found)
+    )
 
 
 @router.get("/alerts/{id}")
@@ -127,7 +129,11 @@ def channels(context: Context) -> ChannelList:
     waiting = count_waiting(context.store, list(configured))
     return ChannelList(
         channels=[
-            ChannelView(name=name, waiting=waiting[name], **channel.model_dump(include={"type", "topics", "severities"}))
+            ChannelView(
+                name=name,
+                waiting=waiting[name],
+                **channel.model_dump(include={"type", "topics", "severities"}),
+            )
             for name, channel in configured.items()
         ]
     )
@@ -135,13 +141,17 @@ def channels(context: Context) -> ChannelList:
 
 @router.get("/silences")
 def silences(context: Context) -> SilenceList:
-    return SilenceList(silences=[silence_view(silence) for silence in current_silences(context.store, time.time())])
+    return SilenceList(
+        silences=[silence_view(silence) for silence in current_silences(context.store, time.time())]
+    )
 
 
 @router.post("/silences", status_code=201)
 def silence(context: Context, new: NewSilence) -> SilenceView:
     starts_at = epoch_seconds(new.starts_at) if new.starts_at else None
-    return silence_view(add_silence(context.store, new.topic, new.minutes * 60, time.time(), new.kind, new.reason, starts_at))
+    return silence_view(
+        add_silence(context.store, new.topic, new.minutes * 60, time.time(), new.kind, new.reason, starts_at)
+    )
 
 
 @router.delete("/silences/{id}", status_code=204)

@@ -18,7 +18,9 @@ ROWS = [f"{time:%Y-%m-%d %H:%M:%S},{a},{b},{c}" for time, (a, b, c) in zip(TIMES
 def backtest(tmp_path):
     def run(lines, *options):
         (tmp_path / "counts.csv").write_text("\n".join(lines), encoding="utf-8")
-        result = CliRunner().invoke(app, ["backtest", str(tmp_path / "counts.csv"), *options], catch_exceptions=False)
+        result = CliRunner().invoke(
+            app, ["backtest", str(tmp_path / "counts.csv"), *options], catch_exceptions=False
+        )
         return [(alert["kind"], alert["fired_at"]) for alert in map(json.loads, result.stdout.splitlines())]
 
     return run
@@ -29,9 +31,17 @@ def backtest(tmp_path):
     [
         [HEADER, *ROWS],
         [HEADER, *reversed(ROWS)],
-        ["\ufeffExport of acme\r", "\r", "Timestamp; Negative; Neutral; Positive\r", *(r.replace(",", ";") + "\r" for r in ROWS)],
+        [
+            "\ufeffExport of acme\r",
+            "\r",
+            "Timestamp; Negative; Neutral; Positive\r",
+            *(r.replace(",", ";") + "\r" for r in ROWS),
+        ],
         [HEADER, *ROWS[:50], "", ",,,", HEADER, *ROWS[50:]],
-        ["total,positive,time,neutral,negative", *(f'9,{c},{t.timestamp():.0f},{b}.0,"{a:,}"' for t, (a, b, c) in zip(TIMES, COUNTS, strict=True))],
+        [
+            "total,positive,time,neutral,negative",
+            *(f'9,{c},{t.timestamp():.0f},{b}.0,"{a:,}"' for t, (a, b, c) in zip(TIMES, COUNTS, strict=True)),
+        ],
     ],
     ids=["clean", "newest first", "spreadsheet", "joined", "other columns and numbers"],
 )

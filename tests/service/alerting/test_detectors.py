@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import msgspec
 import numpy as np
 import pytest
@@ -42,7 +44,9 @@ def test_simulated_months_bring_at_most_one_false_page_each(rate, share):
     assert sum(len(pages(traffic(rng, MONTH, rate, share))) for _ in range(8)) <= 8
 
 
-@pytest.mark.parametrize(("rate", "before", "after", "volume", "limit"), [(30, 0.2, 0.5, 1, 3), (0.3, 0.75, 0.86, 2, 240)])
+@pytest.mark.parametrize(
+    ("rate", "before", "after", "volume", "limit"), [(30, 0.2, 0.5, 1, 3), (0.3, 0.75, 0.86, 2, 240)]
+)
 def test_simulated_incidents_are_paged_in_time_at_the_median(rate, before, after, volume, limit):
     rng = np.random.default_rng(1)
     runs = [pages(traffic(rng, WEEK + 300, rate, before, Shift(WEEK, after, volume))) for _ in range(151)]
@@ -124,7 +128,11 @@ def test_an_office_that_closes_every_night_is_not_silent():
 def test_silence_is_an_alert_of_its_own_and_no_recovery():
     mood, silent = alerts(posts((2 * DAY, 30, 0.2), (20, 30, 0.6), (5 * HOUR, 0, 0), (10, 30, 0.6)))
     assert (mood.kind, mood.state) == ("sentiment", "firing")
-    assert (silent.kind, minute(silent.fired_at) - 2 * DAY, minute(silent.resolved_at) - 2 * DAY) == ("silent", 24, 320)
+    assert (silent.kind, minute(silent.fired_at) - 2 * DAY, minute(silent.resolved_at) - 2 * DAY) == (
+        "silent",
+        24,
+        320,
+    )
 
 
 def test_a_new_model_that_labels_otherwise_pages_nobody_and_is_then_watched():
@@ -155,11 +163,18 @@ def test_a_threshold_rule_needs_its_minutes_and_its_posts(minutes, rate, fires):
 @pytest.mark.parametrize("seed", range(3))
 def test_reading_in_pieces_with_restarts_equals_reading_at_once(seed):
     """No piece sees a later one, so this also shows that nothing looks ahead."""
-    stretches = (2 * DAY, 8, 0.2), (HOUR, 8, 0.9), (3 * HOUR, 8, 0.2), (HOUR, 90, 0.2), (HOUR, 0, 0), (DAY, 8, 0.2)
+    stretches = (
+        (2 * DAY, 8, 0.2),
+        (HOUR, 8, 0.9),
+        (3 * HOUR, 8, 0.2),
+        (HOUR, 90, 0.2),
+        (HOUR, 0, 0),
+        (DAY, 8, 0.2),
+    )
     counts, settings = posts(*stretches, seed=seed), AlertSettings(rules=LOW_NET)
     cuts = np.unique([0, len(counts), *np.random.default_rng(seed).integers(len(counts), size=400)]).tolist()
     watch, resolved = Watch("acme"), []
-    for first, last in zip(cuts, cuts[1:], strict=False):
+    for first, last in pairwise(cuts):
         resolved += watch.read(series_of(MONDAY + 60 * first, 60, counts[first:last]), settings)
         watch = msgspec.msgpack.decode(msgspec.msgpack.encode(watch), type=Watch)
     whole = alerts(counts, rules=LOW_NET)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from pydantic import Field
 
 from consumers.section import Section
-from models.arrays import Integers
+from models.arrays import Bools, Integers
 from models.labels import LABELS
 
 MINUTE, QUARTER, HOUR, DAY = 60, 900, 3600, 86_400
@@ -27,6 +27,9 @@ class Sums(NamedTuple):
     topics: Integers  # [buckets] places in the list of topic names
     times: Integers  # [buckets] when each begins
     counts: Integers  # [buckets, BUCKET_WIDTH]
+
+    def where(self, rows: Bools) -> "Sums":
+        return Sums(*(column[rows] for column in self))
 
 
 class Clock(NamedTuple):

@@ -13,7 +13,7 @@ from prometheus_client.registry import Collector
 
 from consumers.buckets import POSTS
 from consumers.pipeline.agreement import Agreement
-from consumers.pipeline.batch import Counted
+from consumers.pipeline.counted import Counted
 from consumers.sources.source import Poll
 from consumers.store.totals import Outcomes
 from models.labels import LABELS

@@ -46,7 +46,7 @@ def summarise(
     """From `start` up to `end`; a missing bound means as far as there is data."""
 
     def read(clock: Clock) -> Summary:
-        stored_start, stored_end = _stored_days(clock)
+        stored_start, stored_end = _day_span(clock)
         first, last = _bounds(start, end, stored_start, stored_end)
         first_step = clock.finest_step(first) if start is not None else MINUTE
         last_step = clock.finest_step(last) if end is not None else MINUTE
@@ -82,7 +82,7 @@ def read_series(
             clock, first, last, step or _fitting_step(last - first), zone
         )
         stored = _stored_step(*edges)
-        stored_start, stored_end = _stored_days(clock)
+        stored_start, stored_end = _day_span(clock)
         inside = np.clip(edges, stored_start, stored_end)
         buckets = read_counts(store, names, stored, int(inside[0]), int(inside[-1]))
         running = np.pad(buckets.cumsum(axis=1), ((0, 0), (1, 0), (0, 0)))
@@ -91,6 +91,15 @@ def read_series(
         )
 
     return _untrimmed(store, read, lambda series: series.edges[0] if series.edges else 0)
+
+
+def stored_days(store: Store, name: str) -> list[int]:
+    """The UTC days on which the topic has a post."""
+    start, end = _day_span(read_clock(store))
+    return [
+        start + DAY * int(day)
+        for day in np.flatnonzero(read_counts(store, [name], DAY, start, end).any(axis=2))
+    ]
 
 
 def cover(
@@ -145,7 +154,7 @@ def _fitting_step(seconds: int) -> StepName:
     return next((name for name, step in STEPS.items() if seconds <= step * USUAL_POINTS), "day")
 
 
-def _stored_days(clock: Clock) -> tuple[int, int]:
+def _day_span(clock: Clock) -> tuple[int, int]:
     if clock.oldest is None or clock.newest is None:
         return 0, 0
     return floor_to(clock.oldest, DAY), floor_to(clock.newest, DAY) + DAY

@@ -7,8 +7,10 @@ from functools import partial
 from models.model_file import shipped_model_bytes
 from prometheus_client import REGISTRY
 
+from consumers.insights.recorder import Recorder
 from consumers.pipeline.agreement import LoadedModel, Proposal
 from consumers.pipeline.consumer import Consumer
+from consumers.pipeline.ledger import LiveLedger
 from consumers.pipeline.policy import Policy
 from consumers.sources.kafka import KafkaSource
 from consumers.sources.source import Source, StoredPositions
@@ -32,18 +34,24 @@ def base_model(settings: Settings) -> LoadedModel:
     )
 
 
+def proposal_of(settings: Settings, generated: bool = False) -> Proposal:
+    for name, definition in settings.topics.items():
+        check_definition(name, definition)
+    return Proposal(settings.topics, base_model(settings), generated)
+
+
+def policy_of(settings: Settings) -> Policy:
+    return Policy(settings.fields, settings.retention, settings.examples, **settings.consumer.model_dump())
+
+
 def build_consumer(
     settings: Settings, make_source: SourceMaker | None = None, generated: bool = False
 ) -> Consumer:
     """By default it reads Kafka. Nothing connects until its first step."""
-    for name, definition in settings.topics.items():
-        check_definition(name, definition)
     store = Store(settings.redis)
     source = (make_source or partial(KafkaSource, settings.kafka))(partial(read_positions, store))
-    policy = Policy(
-        settings.fields, settings.retention, settings.consumer.id_window, settings.consumer.batch_records
-    )
-    return Consumer(source, store, Proposal(settings.topics, base_model(settings), generated), policy)
+    ledger = LiveLedger(store, Recorder(settings.examples))
+    return Consumer(source, ledger, store, proposal_of(settings, generated), policy_of(settings))
 
 
 def consume(settings: Settings) -> None:

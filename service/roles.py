@@ -32,7 +32,7 @@ def run_roles(*roles: Role) -> None:
 
 
 def tune_collector() -> None:
-    # A batch is many short-lived objects; scanning the libraries' own for each batch is wasted time.
+    # A batch is many short-lived objects; scanning the libraries' own each time is wasted time.
     gc.freeze()
     gc.set_threshold(100_000)
 

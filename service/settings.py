@@ -12,6 +12,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from consumers.buckets import Retention
 from consumers.formats.fields import Fields
+from consumers.insights.settings import ExampleSettings
 from consumers.kafka.settings import KafkaSettings
 from consumers.section import Section
 from consumers.store.connection import RedisSettings
@@ -55,6 +56,7 @@ class Settings(BaseSettings):
     fields: Fields = Fields()
     consumer: ConsumerSettings = ConsumerSettings()
     retention: Retention = Retention()
+    examples: ExampleSettings = ExampleSettings()
     model: ModelSettings = ModelSettings()
     api: ApiSettings = ApiSettings()
     metrics: MetricsSettings = MetricsSettings()

@@ -11,6 +11,8 @@ from tempfile import TemporaryDirectory
 
 from prometheus_client import REGISTRY
 
+from consumers.backfill.replay import FileReplay, KafkaReplay, Replay
+from service.filling import keep_filling
 from consumers.files.options import FileOptions
 from consumers.formats.fields import Fields
 from consumers.sources.files import FileSource
@@ -29,7 +31,7 @@ from service.local.redis import LocalRedis
 from service.roles import Role, run_roles
 from service.running import announced, with_local_kafka, with_redis_url
 from service.sample.posts import SAMPLE_TOPICS
-from service.sample.source import SampleSource
+from service.sample.source import SampleStream
 from service.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -55,7 +57,7 @@ def up(settings: Settings, options: UpOptions) -> None:
             raise MoodwireError(
                 f"{path} is not a file. `up` reads files that it can read again after a restart."
             )
-    make_source = _source(settings, options)
+    make_source, replay = _source(settings, options)
     with ExitStack() as stack:
         folder = options.data_dir
         if options.is_sample:
@@ -71,6 +73,7 @@ def up(settings: Settings, options: UpOptions) -> None:
             kafka = stack.enter_context(LocalKafka(folder / "kafka"))
             settings = with_local_kafka(settings, kafka.bootstrap_servers)
             make_source = partial(ViaKafka, make_source, settings)
+            replay = KafkaReplay(settings.kafka)
         api = ApiServer(settings, options.port)
         # The last run's consumer must not be heard saying that it has caught up.
         forget_silent_consumers(api.services.store, since=math.inf)
@@ -81,17 +84,22 @@ def up(settings: Settings, options: UpOptions) -> None:
             consumer.run,
             *alerting_roles(settings, api.url, generated=options.is_sample),
         ]
+        if replay:
+            roles.append(partial(keep_filling, settings, replay, options.is_sample))
         print(f"Dashboard: {api.url}\nRedis: {redis.url}", flush=True)
         if options.via_kafka and not options.is_sample:
             print(f"Kafka: {settings.kafka.bootstrap_servers}", flush=True)
         run_roles(*roles)
 
 
-def _source(settings: Settings, options: UpOptions) -> SourceMaker:
+def _source(settings: Settings, options: UpOptions) -> tuple[SourceMaker, Replay | None]:
+    """The source, and the way to read it again, if there is one."""
     if options.live_service:
         metrics = LiveMetrics(options.live_service)
         REGISTRY.register(metrics)
-        return partial(LiveSource, open_feed(options.live_service, settings), metrics)
+        return partial(LiveSource, open_feed(options.live_service, settings), metrics), None
     if options.is_sample:
-        return SampleSource
-    return lambda stored: FileSource(options.files, options.file_options, stored, FileProgress())
+        sample = SampleStream()
+        return sample.source, sample
+    make_source = partial(FileSource, options.files, options.file_options, on_progress=FileProgress())
+    return make_source, FileReplay(options.files, options.file_options)

@@ -1,10 +1,6 @@
 """The consumer's loop: poll, decode, match, score, sum, commit."""
 
-import logging
-import os
-import socket
 import time
-from contextlib import suppress
 from itertools import chain
 from threading import Event
 
@@ -14,46 +10,36 @@ from consumers.metrics import ConsumerMetrics
 from consumers.outage import Backoff, Outage
 from consumers.pipeline.admission import Admitted, admit
 from consumers.pipeline.agreement import Agreement, Proposal, add_column_topics, agree
-from consumers.pipeline.batch import Counted, write_counts, write_positions
+from consumers.pipeline.counted import Counted
 from consumers.pipeline.id_window import IdWindow
+from consumers.pipeline.ledger import Ledger
 from consumers.pipeline.policy import Policy
-from consumers.pipeline.problems import DeadLetterWatch
 from consumers.pipeline.sums import by_step, sum_minutes
 from consumers.sources.source import Poll, Source
-from consumers.store.clock import read_clock, trim
+from consumers.store.clock import read_clock
+from consumers.store.config import expect_versions
 from consumers.store.connection import Store
-from consumers.store.heartbeats import (
-    FORGOTTEN_SECONDS,
-    Heartbeat,
-    forget_consumer,
-    forget_silent_consumers,
-    write_heartbeat,
-)
-from consumers.store.seen_ids import read_seen
+from consumers.store.positions import move_position
+from consumers.store.seen_ids import append_seen, read_seen
 from consumers.store.transaction import Transaction
-from models.errors import MoodwireError
 from models.text.scanner import tokenise
 
-log = logging.getLogger(__name__)
-
-TIDY_SECONDS = 5
 # Redis does nothing else during a commit, and its length follows the number of buckets.
 MAX_BUCKETS = 30_000
 
 
 class Consumer:
-    def __init__(self, source: Source, store: Store, proposal: Proposal, policy: Policy) -> None:
+    def __init__(
+        self, source: Source, ledger: Ledger, store: Store, proposal: Proposal, policy: Policy
+    ) -> None:
         self.metrics = ConsumerMetrics()
-        self._name = f"{socket.gethostname()}:{os.getpid()}:{id(self) % 2**24:x}"
         self._source = source
+        self._ledger = ledger
         self._store = store
         self._proposal = proposal
         self._policy = policy
         self._decoder = Decoder(policy.fields)
         self._limit = policy.batch_records
-        self._watch = DeadLetterWatch()
-        self._problem: str | None = None
-        self._tidied_at = 0.0
         # Copies of what Redis holds, good for as long as every commit is accepted.
         self._in_step = False
         self._agreement: Agreement | None = None
@@ -99,11 +85,11 @@ class Consumer:
 
     def close(self) -> None:
         self._source.close()
-        with suppress(MoodwireError):
-            forget_consumer(self._store, self._name)
+        self._ledger.close()
 
     def _reload(self) -> Agreement:
         self._source.rewind()
+        self._ledger.reload()
         self._windows.clear()
         self._agreement = agree(self._store, self._proposal, self._agreement)
         self._clock = read_clock(self._store)
@@ -112,9 +98,7 @@ class Consumer:
     def _decode(self, poll: Poll) -> Admitted:
         with self.metrics.stage("decode"):
             decoded = self._decoder.decode(list(chain.from_iterable(chunk.values for chunk in poll.chunks)))
-            admitted = admit(poll.chunks, decoded, self._window, time.time())
-        self._watch.observe(admitted)
-        return admitted
+            return admit(poll.chunks, decoded, self._window, time.time())
 
     def _count(self, admitted: Admitted, agreement: Agreement) -> Counted:
         posts, seconds = admitted.posts, admitted.seconds
@@ -134,40 +118,27 @@ class Consumer:
             return Counted(admitted, tokens, scores, matches, labels, minutes, by_step(minutes, clock), clock)
 
     def _commit(self, poll: Poll, counted: Counted | None, agreement: Agreement) -> bool:
-        now = time.time()
+        """The commit rule: positions are where the batch began, and topics and model are those it used."""
         transaction = Transaction(self._store)
-        write_positions(transaction, poll, agreement, now)
-        if counted:
-            write_counts(transaction, counted, agreement.topics.index.names, self._policy.id_window, now)
-        problem = poll.problem or self._watch.problem
-        if problem and problem != self._problem:
-            log.error("%s", problem)
-        self._problem = problem
-        heartbeat = Heartbeat(now, agreement.active.model.version, poll.lags, poll.partitions, problem)
-        write_heartbeat(transaction, self._name, heartbeat)
+        expect_versions(transaction, agreement.topics.version, agreement.active.model.version)
+        for chunk in poll.chunks:
+            move_position(transaction, chunk)
+        for window, length_before, hashes in counted.admitted.new_ids if counted else ():
+            append_seen(transaction, window, length_before, hashes, self._policy.id_window)
+        self._ledger.write(transaction, poll, counted, agreement, time.time())
         return transaction.commit()
 
     def _after_commit(self, poll: Poll, counted: Counted | None, agreement: Agreement) -> None:
         now = time.time()
-        self._source.committed()
         self.metrics.committed(poll, counted, agreement, now)
-        for chunk in poll.chunks:
-            if chunk.gap:
-                size = "unknown" if chunk.gap.records is None else f"{chunk.gap.records:,} records"
-                log.error(
-                    "Counts are not exact for %s: %s (gap: %s).", chunk.partition, chunk.gap.reason, size
-                )
+        self._source.committed()
+        self._ledger.committed(poll, now)
         if counted:
             self._clock = counted.clock
             buckets = sum(len(sums.times) for sums in counted.steps.values())
             records = len(counted.admitted.record_times)
             fitting = records * MAX_BUCKETS // buckets if buckets > MAX_BUCKETS else 2 * self._limit
             self._limit = max(1, min(fitting, self._policy.batch_records))
-        if now > self._tidied_at + TIDY_SECONDS:
-            self._clock = read_clock(self._store)
-            trim(self._store, self._clock)
-            forget_silent_consumers(self._store, now - FORGOTTEN_SECONDS)
-            self._tidied_at = now
 
     def _window(self, name: str) -> IdWindow:
         if name not in self._windows:

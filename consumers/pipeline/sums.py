@@ -28,10 +28,7 @@ def by_step(minutes: Sums, clock: Clock) -> dict[int, Sums]:
     """The sums at each stored step, without the buckets before that step's horizon."""
     quarters = coarser(minutes, QUARTER)
     steps = {MINUTE: minutes, QUARTER: quarters, DAY: coarser(quarters, DAY)}
-    return {
-        step: Sums(*(column[sums.times >= clock.horizon(step)] for column in sums))
-        for step, sums in steps.items()
-    }
+    return {step: sums.where(sums.times >= clock.horizon(step)) for step, sums in steps.items()}
 
 
 def coarser(sums: Sums, step: int) -> Sums:

@@ -5,9 +5,10 @@ same bytes is the same file, perhaps grown, and resumes after them. Any other is
 """
 
 import hashlib
+import sys
 import time
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate, count
 from pathlib import Path
 
@@ -41,7 +42,10 @@ class FileSource:
         options: FileOptions,
         stored_positions: StoredPositions,
         on_progress: Callable[[Path, float], None],
+        until: Mapping[str, str] | None = None,
     ) -> None:
+        """With `until`, a file is read only as far as those positions reach into it."""
+        self._until = until
         self._paths = paths
         self._options = options
         self._stored_positions = stored_positions
@@ -82,17 +86,20 @@ class FileSource:
 
     def _read(self, path: Path, stored: dict[str, str]) -> Iterator[Chunk]:
         origin = f"{path.name} line"
-        known_as, counted = self._recognise(path, stored)
+        *_, (known_as, counted) = ("", 0), *known_prefixes(path, self._options, stored).items()
+        left = sys.maxsize
+        if self._until is not None:
+            left = max(known_prefixes(path, self._options, self._until).values(), default=0)
         last = Chunk(known_as, stored[known_as], stored[known_as], WINDOW, origin) if known_as else None
         # New records get a position of their own, so that the shorter file is still known too.
         partition = next(name for number in count(len(stored)) if (name := f"file:{number}") not in stored)
         prefix, position = Prefix(), None
         for batch in read_batches(path, self._options, READ_RECORDS):
-            first = min(counted, len(batch.records))
-            counted -= first
+            first, end = min(counted, len(batch)), min(left, len(batch))
+            counted, left = counted - first, left - end
             prefix.extend(_joined(batch.records[:first]))
-            while first < len(batch.records):
-                rows = slice(first, first + self._limit)
+            while first < end:
+                rows = slice(first, min(first + self._limit, end))
                 values = batch.records[rows]
                 prefix.extend(_joined(values))
                 times = [int(time.time() * 1000)] * len(values)
@@ -106,25 +113,26 @@ class FileSource:
         if last:
             self._finished[path] = last
 
-    def _recognise(self, path: Path, stored: dict[str, str]) -> tuple[str | None, int]:
-        """The longest stored position that this file begins with: its name, and its whole records."""
-        known = [(int(at.partition("@")[0]), name) for name, at in stored.items() if name.startswith("file:")]
-        known.sort(reverse=True)
-        best: tuple[str | None, int] = None, 0
-        prefix, records = Prefix(), 0
-        for batch in read_batches(path, self._options, READ_RECORDS) if known else ():
-            text, began = _joined(batch.records), prefix.length
-            while known and known[-1][0] <= began + len(text):
-                length, name = known.pop()
-                prefix.extend(text[prefix.length - began : length - began])
-                if str(prefix) == stored[name]:
-                    # A last line that was still being written doesn't fit whole, and is read again.
-                    best = name, records + _fitting(batch.records, length - began)
-            if not known:
-                break
-            prefix.extend(text[prefix.length - began :])
-            records += len(batch.records)
-        return best
+
+def known_prefixes(path: Path, options: FileOptions, stored: Mapping[str, str]) -> dict[str, int]:
+    """The stored positions that this file begins with, shortest first, each with its whole records."""
+    known = [(int(at.partition("@")[0]), name) for name, at in stored.items() if name.startswith("file:")]
+    known.sort(reverse=True)
+    found = {}
+    prefix, records = Prefix(), 0
+    for batch in read_batches(path, options, READ_RECORDS) if known else ():
+        text, began = _joined(batch.records), prefix.length
+        while known and known[-1][0] <= began + len(text):
+            length, name = known.pop()
+            prefix.extend(text[prefix.length - began : length - began])
+            if str(prefix) == stored[name]:
+                # A last line that was still being written doesn't fit whole, and is read again.
+                found[name] = records + _fitting(batch.records, length - began)
+        if not known:
+            break
+        prefix.extend(text[prefix.length - began :])
+        records += len(batch.records)
+    return found
 
 
 def _joined(records: Sequence[bytes]) -> bytes:

@@ -41,10 +41,12 @@ def trim(store: Store, clock: Clock) -> None:
             transaction.commit()
 
 
-def kept_keys(store: Store, step: int) -> dict[str, int]:
-    """Every key listed for the step, with its end."""
+def kept_keys(store: Store, transaction: Transaction, step: int) -> list[str]:
+    """Every key listed for the step. The transaction is refused if another is listed meanwhile."""
     with store.redis() as client:
-        return {key.decode(): int(end) for key, end in client.zscan_iter(store.key(_index(step)), count=5000)}
+        keys = {key.decode() for key, _ in client.zscan_iter(store.key(_index(step)), count=5000)}
+    transaction.expect_size(_index(step), len(keys))
+    return sorted(keys)
 
 
 def drop_keys(transaction: Transaction, step: int, keys: list[str]) -> None:

@@ -1,13 +1,14 @@
 """Counts by topic and time: one hash for each topic, step and stretch of 96 buckets."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from consumers.buckets import BUCKET_WIDTH, STORED_STEPS, Sums, floor_to
+from consumers.buckets import BUCKET_WIDTH, DAY, STORED_STEPS, Sums, floor_to
 from consumers.store.clock import drop_keys, keep_until, kept_keys
 from consumers.store.connection import Store
+from consumers.store.examples import drop_topic_examples
 from consumers.store.transaction import Transaction
 from models.arrays import Integers
 
@@ -17,7 +18,24 @@ STRETCH_BUCKETS = 96
 FEW_BUCKETS = 16
 
 
-def add_counts(transaction: Transaction, names: Sequence[str], step: int, sums: Sums) -> None:
+Names = Sequence[str] | Mapping[int, str]
+
+
+def overlap_name(one: str, other: str) -> str:
+    """Stands in for a topic's name, for the posts that match both. Kept by quarter-hour and day only."""
+    return "/".join(sorted([one, other]))
+
+
+def topics_named(name: str) -> set[str]:
+    return set(name.split("/"))
+
+
+def add_counts(transaction: Transaction, names: Names, steps: Mapping[int, Sums]) -> None:
+    for step, sums in steps.items():
+        _add_step(transaction, names, step, sums)
+
+
+def _add_step(transaction: Transaction, names: Names, step: int, sums: Sums) -> None:
     span = step * STRETCH_BUCKETS
     stretches = sums.times - sums.times % span
     firsts = np.flatnonzero(np.diff(sums.topics, prepend=-1) | np.diff(stretches, prepend=-1))
@@ -72,15 +90,22 @@ def read_counts(store: Store, names: Sequence[str], step: int, start: int, end: 
     return counts
 
 
-def drop_topic_data(store: Store, name: str) -> None:
-    """Removes every listed key of the form `kind:step:stretch:topic` for this topic."""
-    transaction = Transaction(store)
+def drop_topic_data(store: Store, transaction: Transaction, topics: Collection[str], since: int = 0) -> None:
+    """Drops the topics' counts, overlaps, authors and examples from the start of a day on."""
     for step in STORED_STEPS:
-        drop_keys(
-            transaction, step, [key for key in kept_keys(store, step) if key.split(":", 3)[3:] == [name]]
-        )
-    transaction.commit()
+        whole = []
+        for key in kept_keys(store, transaction, step):
+            _, _, first, name = key.split(":", 3)
+            if topics_named(name).isdisjoint(topics):
+                continue
+            if int(first) >= since:
+                whole.append(key)
+            elif step == DAY:  # the only keys that span more than a day
+                transaction.write_many("HDEL", key, range(since, int(first) + DAY * STRETCH_BUCKETS, DAY))
+        drop_keys(transaction, step, whole)
+    for topic in topics:
+        drop_topic_examples(transaction, topic, since)
 
 
 def _key(step: int, stretch: int, name: str) -> str:
-    return f"counts:{STORED_STEPS[step]}:{stretch}:{name}"
+    return f"{'overlaps' if '/' in name else 'counts'}:{STORED_STEPS[step]}:{stretch}:{name}"

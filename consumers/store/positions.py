@@ -2,7 +2,7 @@
 
 import msgspec
 
-from consumers.sources.source import Chunk
+from consumers.sources.source import Chunk, Gap
 from consumers.store.connection import Store
 from consumers.store.transaction import Transaction
 
@@ -18,19 +18,21 @@ class StoredGap(msgspec.Struct):
     noticed_at: float
 
 
-def read_positions(store: Store) -> dict[str, str]:
+def read_positions(store: Store, key: str = POSITIONS) -> dict[str, str]:
     with store.redis() as client:
-        stored = client.hgetall(store.key(POSITIONS))
+        stored = client.hgetall(store.key(key))
     return {partition.decode(): position.decode() for partition, position in stored.items()}
 
 
-def move_position(transaction: Transaction, chunk: Chunk, now: float) -> None:
+def move_position(transaction: Transaction, chunk: Chunk) -> None:
     transaction.expect(POSITIONS, chunk.partition, chunk.start)
     if chunk.end != chunk.start:
         transaction.write("HSET", POSITIONS, chunk.partition, chunk.end)
-    if chunk.gap:
-        transaction.write("LPUSH", GAPS, msgspec.json.encode(StoredGap(chunk.partition, *chunk.gap, now)))
-        transaction.write("LTRIM", GAPS, 0, MAX_GAPS - 1)
+
+
+def add_gap(transaction: Transaction, partition: str, gap: Gap, now: float) -> None:
+    transaction.write("LPUSH", GAPS, msgspec.json.encode(StoredGap(partition, *gap, now)))
+    transaction.write("LTRIM", GAPS, 0, MAX_GAPS - 1)
 
 
 def read_gaps(store: Store) -> list[StoredGap]:

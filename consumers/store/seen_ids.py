@@ -35,6 +35,15 @@ def read_seen(store: Store, window: str, size: int) -> tuple[int, Hashes]:
     return length, np.frombuffer(b"".join(parts), STORED_HASH)[-size:].astype(np.uint64)
 
 
+def drop_windows(store: Store, transaction: Transaction, name_start: str) -> None:
+    with store.redis() as client:
+        lengths = {name.decode(): int(length) for name, length in client.hgetall(store.key(LENGTHS)).items()}
+    for window in (name for name in lengths if name.startswith(name_start)):
+        transaction.write("HDEL", LENGTHS, window)
+        for segment in _segments(0, lengths[window]):
+            transaction.write("UNLINK", _key(window, segment))
+
+
 def _segments(first: int, end: int) -> range:
     return range(max(first, 0) // SEGMENT_IDS, -(-end // SEGMENT_IDS))
 

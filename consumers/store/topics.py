@@ -8,7 +8,7 @@ import msgspec
 from consumers.store.config import CONFIG, read_config
 from consumers.store.connection import Store
 from consumers.store.transaction import Transaction
-from consumers.topics.topic import ALL, MAX_TOPICS, Topic
+from consumers.topics.topic import ALL, MAX_TOPICS, Topic, with_first_compared
 from models.errors import MoodwireError
 
 TOPICS = "topics"
@@ -35,6 +35,7 @@ def change_topics(store: Store, change: Callable[[Topics], Topics]) -> tuple[str
         version = read_config(store).topics
         before = read_topics(store)
         after = _in_order(change(dict(before)))
+        after = with_first_compared(after, after.keys() - before.keys())
         if len(after) > MAX_TOPICS:
             raise MoodwireError(f"That makes {len(after):,} topics, and the limit is {MAX_TOPICS:,}.")
         new_version = hashlib.sha256(msgspec.json.encode(after)).hexdigest()[:16]

@@ -6,6 +6,7 @@ from consumers.store.connection import Store
 from consumers.store.transaction import Transaction
 
 TOTALS = "totals"
+FIRST_POST_AT = "first_post_at"
 LAST_POST_AT = "last_post_at"
 
 
@@ -26,6 +27,14 @@ def add_outcomes(transaction: Transaction, outcomes: Outcomes, now: float) -> No
             transaction.write("HINCRBY", TOTALS, name, count)
     if outcomes.posts:
         transaction.write("HSET", TOTALS, LAST_POST_AT, f"{now:.3f}")
+        transaction.write("HSETNX", TOTALS, FIRST_POST_AT, f"{now:.3f}")
+
+
+def first_post_at(store: Store) -> float | None:
+    """When the first post was counted."""
+    with store.redis() as client:
+        at = client.hget(store.key(TOTALS), FIRST_POST_AT)
+    return float(at) if at else None
 
 
 def read_totals(store: Store) -> tuple[Outcomes, float | None]:

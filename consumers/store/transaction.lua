@@ -6,12 +6,12 @@ local plan = cjson.decode(ARGV[1])
 
 local TYPE_NEEDED = {
   APPEND = 'string', HDEL = 'hash', HINCRBY = 'hash', HSET = 'hash', HSETNX = 'hash', LPUSH = 'list',
-  LTRIM = 'list', PFADD = 'string', RPUSH = 'list', XADD = 'stream', ZADD = 'zset', ZREM = 'zset',
+  LTRIM = 'list', RPUSH = 'list', XADD = 'stream', ZADD = 'zset', ZREM = 'zset',
 }
 
 for _, expected in ipairs(plan.expectations) do
-  local key, field, value = unpack(expected)
-  if (redis.call('HGET', KEYS[key], field) or cjson.null) ~= value then
+  local value, command, key = unpack(expected)
+  if (redis.call(command, KEYS[key], unpack(expected, 4)) or cjson.null) ~= value then
     return 0
   end
 end

@@ -19,13 +19,21 @@ class Transaction:
         self._store = store
         self._keys: dict[str, int] = {}
         self._blobs: list[bytes] = []
-        self._expectations: list[tuple[int, str, str | None]] = []
+        self._expectations: list[tuple[object, ...]] = []
         self._writes: list[list[object]] = []
         self._sums: list[tuple[int, Sequence[str | int], Sequence[Sequence[int]]]] = []
 
     def expect(self, key: str, field: str, value: str | None) -> None:
         """Nothing is written unless the hash's field holds this value; None means that it is absent."""
-        self._expectations.append((self._place(key), field, value))
+        self._expectations.append((value, "HGET", self._place(key), field))
+
+    def expect_size(self, key: str, size: int) -> None:
+        """Nothing is written unless the sorted set has this many members."""
+        self._expectations.append((size, "ZCARD", self._place(key)))
+
+    def copy(self, source: str, target: str) -> None:
+        self._place(target)
+        self.write("COPY", source, self._store.key(target))
 
     def write(self, command: str, key: str, *arguments: Argument) -> None:
         """A command on one key, with at most MAX_ITEMS arguments."""

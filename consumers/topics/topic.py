@@ -1,6 +1,6 @@
 """What a topic is, and how the settings file's topics join those already stored."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Literal
 
 import msgspec
@@ -10,6 +10,7 @@ from consumers.section import Section
 
 MAX_TOPICS = 5000
 MAX_NAME_LENGTH = 80
+COMPARED_UNASKED = 50
 
 Owner = Literal["built-in", "settings", "user"]
 
@@ -28,6 +29,13 @@ class Topic(msgspec.Struct, frozen=True):
     neutral_words: tuple[str, ...] = ()
     created_at: float = 0
     changed_at: float = 0  # when what it counts last changed
+    filling: bool = False  # a backfill has begun on its counts, and not finished
+    filled_at: float = 0
+    compared_since: float | None = None  # since when its overlaps with other compared topics are counted
+
+    def needs_backfill(self, first_post_at: float | None) -> bool:
+        is_late = first_post_at is not None and self.changed_at > max(first_post_at, self.filled_at)
+        return self.filling or (bool(self.rule) and is_late)
 
 
 ALL = Topic("all", "", "built-in")
@@ -45,13 +53,29 @@ def name_problem(name: str) -> str | None:
 
 def defined(name: str, definition: TopicSettings, owner: Owner, before: Topic | None, now: float) -> Topic:
     """The topic as now defined, keeping the dates of what has not changed. See `check_definition`."""
-    same = before is not None and (before.rule, before.neutral_words) == (
-        definition.rule,
-        definition.neutral_words,
+    topic = before or Topic(name, "", owner, created_at=now)
+    same = (topic.rule, topic.neutral_words) == (definition.rule, definition.neutral_words)
+    changes = (
+        {}
+        if same
+        else {"rule": definition.rule, "neutral_words": definition.neutral_words, "changed_at": now}
     )
-    created_at = before.created_at if before else now
-    changed_at = before.changed_at if before and same else now
-    return Topic(name, definition.rule, owner, definition.neutral_words, created_at, changed_at)
+    return msgspec.structs.replace(topic, owner=owner, **changes)
+
+
+def with_first_compared(topics: Mapping[str, Topic], new: Iterable[str]) -> dict[str, Topic]:
+    """Pairs grow with the square of the topics, so only the first few are compared without being asked."""
+    room = COMPARED_UNASKED - sum(topic.compared_since is not None for topic in topics.values())
+    chosen = sorted(name for name in new if topics[name].compared_since is None and name != ALL.name)[
+        : max(room, 0)
+    ]
+    return {
+        **topics,
+        **{
+            name: msgspec.structs.replace(topics[name], compared_since=topics[name].created_at)
+            for name in chosen
+        },
+    }
 
 
 def with_settings(

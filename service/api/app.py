@@ -4,18 +4,22 @@ from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 
 from consumers.outage import Outage
+from consumers.topics.editing import NoSuchTopic, TopicConflict
+from consumers.topics.parser import RuleError
 from models.errors import MoodwireError
 from service.api.context import Services
 from service.api.guard import Guard
-from service.api.routes import alerts, counts, probes, score, status, topics
+from service.api.routes import alerts, counts, insights, probes, score, status, topics
 
 ROUTERS = [
     status.router,
     topics.router,
     counts.router,
+    insights.router,
     score.router,
     alerts.router,
 ]
+STATUSES = {NoSuchTopic: 404, TopicConflict: 409, Outage: 503}
 
 
 def create_app(services: Services) -> FastAPI:
@@ -28,6 +32,7 @@ def create_app(services: Services) -> FastAPI:
 
     @app.exception_handler(MoodwireError)
     def explain(request: Request, error: MoodwireError) -> JSONResponse:
-        return JSONResponse({"detail": str(error)}, 503 if isinstance(error, Outage) else 422)
+        place = {"position": error.position, "problem": error.problem} if isinstance(error, RuleError) else {}
+        return JSONResponse({"detail": str(error), **place}, STATUSES.get(type(error), 422))
 
     return app

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import Depends, HTTPException, Request
+from fastapi import Depends, Request
 
 from consumers.store.connection import Store
 from consumers.store.topics import read_topic
+from consumers.topics.editing import NoSuchTopic
 from consumers.topics.topic import Topic
 from service.api.active_model import ActiveModel
 from service.settings import Settings
@@ -30,7 +31,7 @@ Context = Annotated[Services, Depends(_services)]
 def _topic(name: str, context: Context) -> Topic:
     if topic := read_topic(context.store, name):
         return topic
-    raise HTTPException(404, f"There is no topic {name!r}. See /api/v1/topics.")
+    raise NoSuchTopic(name)
 
 
 KnownTopic = Annotated[Topic, Depends(_topic)]

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from models.errors import MoodwireError
-from service.cli import alert, backtest, dead_letters, ingest, roles, up
+from service.cli import alert, backtest, dead_letters, ingest, roles, topics, up
 
 app = typer.Typer(
     help="Moodwire: a streaming sentiment monitor with exact counts.",
@@ -22,6 +22,7 @@ app.command()(ingest.ingest)
 app.add_typer(alert.alert_app, name="alert")
 app.command()(backtest.backtest)
 app.command()(dead_letters.dead_letters)
+app.add_typer(topics.app, name="topics")
 
 
 @app.callback()

@@ -1,0 +1,1 @@
+"""Filling a new or edited topic from the past."""

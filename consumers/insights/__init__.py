@@ -1,0 +1,1 @@
+"""What lies behind the counts: examples, drivers, distinct authors, and posts that name two topics."""

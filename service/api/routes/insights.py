@@ -1,0 +1,138 @@
+"""Why a topic's counts are what they are: examples, drivers and authors."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from consumers.buckets import POSTS, REPOSTS
+from consumers.formats.posts import REPOST
+from consumers.insights.authors import count_authors
+from consumers.insights.drivers import read_drivers
+from consumers.insights.examples import Folded, fold, newest_examples, typical_examples
+from consumers.timeline import summarise
+from models.labels import LABELS, NEGATIVE, POSITIVE
+from service.api.context import Context, KnownTopic
+from service.api.ranges import Range
+from service.times import moment
+
+router = APIRouter(tags=["insights"])
+
+Label = Literal["negative", "neutral", "positive", "unrated"]
+FOLDED_FROM = 500
+
+
+class PostView(BaseModel):
+    id: str = Field(description='Begins with "~" if the post had none')
+    text: str
+    time: datetime
+    author: str
+    lang: str
+    label: str
+    repost: bool
+    repeats: int = Field(description="How many of the kept posts looked at have this text")
+
+
+class Examples(BaseModel):
+    enabled: bool = Field(description="False if `examples.enabled` is off, so that no text is kept")
+    posts: list[PostView]
+
+
+class DriverView(BaseModel):
+    term: str
+    posts: int
+    share: float = Field(description="Of the range's posts with this label")
+    share_before: float
+
+
+class Drivers(BaseModel):
+    approximate: bool = True
+    enabled: bool
+    negative: list[DriverView]
+    positive: list[DriverView]
+
+
+class AuthorsView(BaseModel):
+    approximate: bool = True
+    start: datetime = Field(serialization_alias="from")
+    end: datetime = Field(serialization_alias="to")
+    authors: int | None = Field(description="Null if the posts name none, or the range is too old")
+    posts: int = Field(description="Within the same bounds")
+    repost_share: float | None
+
+
+def post_view(post: Folded) -> PostView:
+    example = post.example
+    return PostView(
+        id=example.id,
+        text=example.text,
+        time=moment(example.time),
+        author=example.author,
+        lang=example.lang,
+        label=LABELS[post.label],
+        repost=bool(example.flags & REPOST),
+        repeats=post.repeats,
+    )
+
+
+@router.get("/topics/{name}/examples")
+def examples(
+    topic: KnownTopic,
+    span: Range,
+    context: Context,
+    label: Label | None = None,
+    order: Literal["newest", "typical"] = "newest",
+    term: Annotated[
+        str, Query(max_length=200, description="Only posts that contain it, such as a driver")
+    ] = "",
+    limit: Annotated[int, Query(ge=1, le=200)] = 20,
+) -> Examples:
+    """Kept posts with repeats folded. `typical` samples the whole range and puts the most repeated first."""
+    labels = [LABELS.index(label)] if label else range(len(LABELS))
+    bounds = summarise(context.store, [topic.name], span.start, span.end)
+    start, end = bounds.start, bounds.end
+    if order == "newest":
+        posts = fold(newest_examples(context.store, topic.name, labels, start, end, FOLDED_FROM))
+    else:
+        samples = (
+            (n, typical_examples(context.store, topic.name, n, start, end, FOLDED_FROM)) for n in labels
+        )
+        posts = fold([(example, n) for n, sample in samples for example in sample])
+        posts.sort(key=lambda post: (-post.repeats, hash(post.example.id)))
+    wanted = [post for post in posts if term.casefold() in post.example.text.casefold()]
+    return Examples(enabled=context.settings.examples.enabled, posts=list(map(post_view, wanted[:limit])))
+
+
+@router.get("/topics/{name}/drivers")
+def drivers(
+    topic: KnownTopic, span: Range, context: Context, limit: Annotated[int, Query(ge=1, le=50)] = 10
+) -> Drivers:
+    """What sets the range's negative and positive posts apart from the time before, strongest first."""
+    found = summarise(context.store, [topic.name], span.start, span.end)
+
+    def of(label: int) -> list[DriverView]:
+        terms = read_drivers(
+            context.store, context.model.current, topic.name, label, found.start, found.end, limit=limit
+        )
+        return [
+            DriverView(posts=round(term.share * found.counts[0, label]), **term._asdict()) for term in terms
+        ]
+
+    return Drivers(enabled=context.settings.examples.enabled, negative=of(NEGATIVE), positive=of(POSITIVE))
+
+
+@router.get("/topics/{name}/authors")
+def authors(topic: KnownTopic, span: Range, context: Context) -> AuthorsView:
+    """Distinct authors, to about 2%, over the range widened to quarter-hours or, further back, days."""
+    asked = summarise(context.store, [topic.name], span.start, span.end)
+    start, end, count = count_authors(context.store, topic.name, asked.start, asked.end)
+    [counts] = summarise(context.store, [topic.name], start, end).counts
+    posts = int(counts[POSTS].sum())
+    return AuthorsView(
+        start=moment(start, span.zone),
+        end=moment(end, span.zone),
+        authors=count and min(count, posts),
+        posts=posts,
+        repost_share=counts[REPOSTS].sum() / posts if posts else None,
+    )

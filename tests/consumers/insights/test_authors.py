@@ -1,0 +1,52 @@
+import time
+
+import pytest
+
+from consumers.buckets import DAY, HOUR, QUARTER
+from consumers.hashing import hash_ids
+from consumers.insights.authors import ENTRY, count_authors, entries_of, estimate
+from consumers.store.authors import add_to_sketches, compact_sketches, read_sketches
+from consumers.store.connection import Store
+from consumers.store.transaction import Transaction
+from tests.support.stack import NOON, Stack, post, settings_for
+
+
+def sketch_of(count, name="user"):
+    return entries_of(hash_ids([f"{name}{number}" for number in range(count)])).astype(ENTRY).tobytes()
+
+
+@pytest.mark.parametrize("count", [0, 1, 10, 300, 5000, 7000, 200_000])
+def test_the_estimate_is_within_three_standard_errors(count):
+    for name in ("user", "", "did:plc:"):
+        assert estimate(sketch_of(count, name)) == pytest.approx(count, rel=0.07, abs=min(count, 1) / 2)
+
+
+def test_compacting_bounds_a_sketch_and_keeps_its_estimate(redis_url):
+    store, sketch = Store(settings_for(redis_url).redis), sketch_of(50_000)
+    transaction = Transaction(store)
+    keys = add_to_sketches(transaction, DAY, [("all", 0, sketch)])
+    transaction.commit()
+    compact_sketches(store, keys)
+    compact = read_sketches(store, "all", [(DAY, 0)])
+    assert (len(compact), estimate(compact)) == (4096, estimate(sketch))
+
+
+def test_an_author_counts_once_over_buckets_and_batches(redis_url):
+    stack = Stack(settings_for(redis_url, {"bots": "spam"}, consumer={"batch_records": 100}))
+    stack.feed([post("hello", at=NOON + 10 * n, author=f"user{n % 400}") for n in range(1200)])
+    stack.feed([post("spam", at=NOON + 10 * n, author=f"bot{n % 3}") for n in range(1000)])
+    assert count_authors(stack.store, "all", NOON, NOON + DAY).count == pytest.approx(403, rel=0.05)
+    assert count_authors(stack.store, "bots", 0, int(time.time())).count == 3
+    assert count_authors(stack.store, "all", NOON + 1, NOON + 2) == (
+        NOON,
+        NOON + QUARTER,
+        pytest.approx(93, abs=4),
+    )
+
+
+def test_old_ranges_widen_to_days_and_older_ones_have_no_answer(redis_url):
+    stack = Stack(settings_for(redis_url))
+    stack.feed([post("a", at=NOON - days * DAY, author=f"user{days}") for days in (0, 10, 200)])
+    then = NOON - 10 * DAY
+    assert count_authors(stack.store, "all", then, then + HOUR) == (then - DAY // 2, then + DAY // 2, 1)
+    assert count_authors(stack.store, "all", NOON - 201 * DAY, NOON).count is None

@@ -33,7 +33,9 @@ class ViaKafka:
         self._store = Store(settings.redis)
         self._decoder = Decoder(settings.fields)
         self._producer = connect(settings.kafka, self._topic, settings.ingest.partitions)
-        self._watcher = KafkaConsumer(bootstrap_servers=settings.kafka.bootstrap_servers)
+        self._watcher = KafkaConsumer(
+            bootstrap_servers=settings.kafka.bootstrap_servers, enable_auto_commit=False
+        )
         self._is_forwarding = False  # stays true after a failure, when the origin must go back
         self._origin_poll = Poll([], {}, [])
         self._backlog = 0

@@ -82,7 +82,7 @@ def ingest_file(
 
 def _open(path: Path, options: FileOptions) -> tuple[RowIds, Iterator[FileBatch]]:
     batches = read_batches(path, options, READ_RECORDS)
-    if path == STANDARD_INPUT or not path.is_file():  # a pipe can't be known again, nor waited for
+    if path == STANDARD_INPUT or path.is_fifo():  # a pipe can't be known again, nor waited for
         return RowIds(fresh_fingerprint()), batches
     first: list[FileBatch] = []
     while sum(map(len, first)) < FINGERPRINT_RECORDS and (batch := next(batches, None)):

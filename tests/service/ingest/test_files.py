@@ -204,3 +204,11 @@ def test_a_speed_that_is_not_positive_is_refused(arguments):
     result = CliRunner().invoke(app, ["ingest", *arguments])
     assert result.exit_code == 2
     assert "must be above 0" in result.output
+
+
+def test_a_missing_file_is_reported_before_a_topic_is_made(kafka_servers, tmp_path):
+    topic, settings = f"test-{uuid.uuid4().hex}", Settings(kafka={"bootstrap_servers": kafka_servers})
+    with pytest.raises((MoodwireError, OSError), match="absent"):
+        ingest_file(tmp_path / "absent.csv", FileOptions(), settings, topic)
+    with closing(KafkaAdminClient(bootstrap_servers=kafka_servers)) as admin:
+        assert topic not in admin.list_topics()

@@ -31,7 +31,7 @@ Addition = tuple[str, int, bytes]
 class Authors(NamedTuple):
     start: int  # the range asked for, widened to the sketches that are kept
     end: int
-    count: int | None  # None if the posts name no authors, or the range's sketches are no longer kept
+    authors: int | None  # None if the posts name no authors, or the range's sketches are no longer kept
 
 
 class Sketcher:

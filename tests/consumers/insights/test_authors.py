@@ -35,8 +35,8 @@ def test_an_author_counts_once_over_buckets_and_batches(redis_url):
     stack = Stack(settings_for(redis_url, {"bots": "spam"}, consumer={"batch_records": 100}))
     stack.feed([post("hello", at=NOON + 10 * n, author=f"user{n % 400}") for n in range(1200)])
     stack.feed([post("spam", at=NOON + 10 * n, author=f"bot{n % 3}") for n in range(1000)])
-    assert count_authors(stack.store, "all", NOON, NOON + DAY).count == pytest.approx(403, rel=0.05)
-    assert count_authors(stack.store, "bots", 0, int(time.time())).count == 3
+    assert count_authors(stack.store, "all", NOON, NOON + DAY).authors == pytest.approx(403, rel=0.05)
+    assert count_authors(stack.store, "bots", 0, int(time.time())).authors == 3
     assert count_authors(stack.store, "all", NOON + 1, NOON + 2) == (
         NOON,
         NOON + QUARTER,
@@ -49,4 +49,4 @@ def test_old_ranges_widen_to_days_and_older_ones_have_no_answer(redis_url):
     stack.feed([post("a", at=NOON - days * DAY, author=f"user{days}") for days in (0, 10, 200)])
     then = NOON - 10 * DAY
     assert count_authors(stack.store, "all", then, then + HOUR) == (then - DAY // 2, then + DAY // 2, 1)
-    assert count_authors(stack.store, "all", NOON - 201 * DAY, NOON).count is None
+    assert count_authors(stack.store, "all", NOON - 201 * DAY, NOON).authors is None

@@ -33,7 +33,7 @@ def read_json(stretches: Iterable[Values], reading: Reading, size: int) -> Itera
         records, lines = with_large_pages_split(values)
         if records and rewrites_all is None:
             check_named_columns(records[:RECORDS_SAMPLED], reading)
-            rewrites_all = needs_rewriting(records[0], reading)
+            rewrites_all = needs_rewriting(records[0], reading) or has_rounded_ids(records, reading)
         for start in range(0, len(records), size):
             part = records[start : start + size]
             source = reading.source
@@ -80,10 +80,14 @@ def needs_rewriting(first: bytes, reading: Reading) -> bool:
     if document is None or is_payload(document):
         return False
     values = values_by_role(document, named_paths(reading))
-    if reading.for_counting and ZEROED.fullmatch(as_cell(values.get("id"))):
-        return True  # the file has probably been through a spreadsheet
     roles = values.keys() & PLAIN_KEYS.keys() - (set() if reading.for_counting else {"time", "author"})
     return any(values[role] != document.get(PLAIN_KEYS[role]) for role in roles)
+
+
+def has_rounded_ids(records: list[bytes], reading: Reading) -> bool:
+    """JSON's ids are exact, unless it came from a spreadsheet: then they all end in zeros."""
+    documents = [parse_object(record) or {} for record in records[:3]]
+    return reading.for_counting and all(ZEROED.fullmatch(as_cell(each.get("id"))) for each in documents)
 
 
 def doubtful(batch: FileBatch, reading: Reading) -> Sequence[int]:

@@ -38,8 +38,8 @@ def posts_from_cells(
 ) -> tuple[list[Post], dict[int, str]]:
     """`cells` has a column for each role that the file has. Also gives, by row, why a time can't be read."""
 
-    def stripped(role: str) -> list[str | None]:
-        return [cell.strip() or None for cell in cells[role]] if role in cells else [None] * len(lines)
+    def stripped(role: str) -> Sequence[str | None]:
+        return list(map(str.strip, cells[role])) if role in cells else [None] * len(lines)
 
     texts, ids, authors = cells["text"], stripped("id"), stripped("author")
     times: Sequence[datetime | float | None] = [None] * len(lines)
@@ -80,7 +80,7 @@ def distinct_id(
     written: str | None, text: str, time: datetime | float | None, author: str | None
 ) -> str | None:
     """An id that may have been rounded also gets a digest of its post, so only true repeats share it."""
-    if written is None or written.lower() in NO_ID:
+    if not written or written.lower() in NO_ID:
         return None
     if not written.endswith("0"):
         return written

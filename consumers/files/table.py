@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain
+from operator import itemgetter
 
 from consumers.files.batch import FileBatch, are_within_limits, fault_record
 from consumers.files.header import HEADER_WITHIN_ROWS, Header, Rows, find_header, likeliest_header
@@ -61,6 +62,10 @@ def tidy(rows: Rows, header: Header, *, is_sheet: bool) -> Rows:
     """Rows as wide as the header, without the empty ones and the header's repeats in joined files."""
     width, text_at = len(header.names), header.columns["text"]
     text_name = header.names[text_at]
+    if set(map(len, rows.cells)) == {width}:
+        texts = [row[text_at].strip() for row in rows.cells]
+        if all(texts) and text_name not in texts:
+            return rows
     kept = Rows([], [], dict(rows.faults), rows.progress)
     for row, line in zip(rows.cells, rows.lines, strict=True):
         if len(row) != width or row[text_at].strip() in ("", text_name):
@@ -81,8 +86,10 @@ def tidy(rows: Rows, header: Header, *, is_sheet: bool) -> Rows:
 
 
 def to_batch(rows: Rows, header: Header, reading: Reading) -> FileBatch:
-    cells = {role: [row[position] for row in rows.cells] for role, position in header.columns.items()}
-    faults = {row: rows.faults[line] for row, line in enumerate(rows.lines) if line in rows.faults}
+    cells = {role: list(map(itemgetter(at), rows.cells)) for role, at in header.columns.items()}
+    faults: dict[int, str] = {}
+    if rows.faults:
+        faults = {row: rows.faults[line] for row, line in enumerate(rows.lines) if line in rows.faults}
     for row in faults if "time" in cells else ():
         cells["time"][row] = ""  # a cell that slipped here must not pass for an ambiguous date
     posts, time_faults = posts_from_cells(cells, rows.lines, reading)

@@ -7,7 +7,7 @@ from datetime import tzinfo
 import numpy as np
 
 from consumers.formats.outcomes import Post
-from consumers.formats.posts import LINKS, REPOST, Posts
+from consumers.formats.posts import REPOST, Posts
 from consumers.formats.times import milliseconds
 from models.arrays import Indices
 
@@ -27,20 +27,12 @@ def to_columns(posts: list[Post], records: Indices, zone: tzinfo) -> Posts:
     ids = ["" if post.id is None else f"{post.id}" for post in posts]
     if "+" in "".join(ids):
         ids = ["" if SCIENTIFIC.fullmatch(post_id) else post_id for post_id in ids]
-    texts = [post.text for post in posts]
     tags = [post.lang for post in posts]
     codes = {tag: language_code(tag) for tag in set(tags)}
-    flags = bytearray(
-        [
-            post.flags
-            | (LINKS if "://" in text else 0)
-            | (REPOST if "@" in text and text[:4] == "RT @" else 0)
-            for post, text in zip(posts, texts, strict=True)
-        ]
-    )
+    flags = bytearray([post.flags | REPOST if post.text[:4] == "RT @" else post.flags for post in posts])
     return Posts(
         ids=ids,
-        texts=texts,
+        texts=[post.text for post in posts],
         times=milliseconds([post.created_at for post in posts], zone),
         langs=[codes[tag] for tag in tags],
         authors=["" if post.author is None else f"{post.author}" for post in posts],

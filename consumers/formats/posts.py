@@ -19,7 +19,7 @@ class Posts:
     times: Integers  # milliseconds since 1970, or NO_TIME
     langs: list[str]
     authors: list[str]  # the handle where the payload has one, else the account's id
-    flags: Bytes  # REPOST, REPLY, QUOTE and LINKS, as bits
+    flags: Bytes  # REPOST, REPLY, QUOTE and LINKS, as bits; LINKS only for one that the text may not show
     records: Indices  # which of the batch's records held the post; never decreasing
     topics: list[str]  # the names that a file gave the post, joined by TOPIC_SEPARATOR; usually empty
 

@@ -3,7 +3,7 @@
 from msgspec import Raw, Struct
 
 from consumers.formats.outcomes import Post
-from consumers.formats.posts import LINKS, QUOTE, REPLY, REPOST
+from consumers.formats.posts import QUOTE, REPLY, REPOST
 from consumers.formats.times import parse_time
 
 REFERENCE_FLAGS = {"retweeted": REPOST, "reposted": REPOST, "replied_to": REPLY, "quoted": QUOTE}
@@ -155,8 +155,6 @@ def read_tweet(tweet: Tweet, related: Related = NOTHING_RELATED) -> Post | None:
     if original:
         flags |= REPOST
         text = original.longest_text or text
-    if "://" in text:
-        flags |= LINKS
     post_id, time = tweet.first_id, tweet.created_at
     return Post(
         text=unescape(text),

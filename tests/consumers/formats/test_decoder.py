@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from consumers.formats.decoder import Decoder
 from consumers.formats.fields import Fields
 from consumers.formats.limits import MAX_RECORD_BYTES, MAX_TEXT_CHARACTERS
-from consumers.formats.posts import LINKS, NO_TIME, REPOST
+from consumers.formats.posts import NO_TIME, REPOST
 
 TEN = 1_798_884_000_000  # 2027-01-02 10:00 UTC
 
@@ -66,8 +66,8 @@ def test_a_plain_posts_other_keys_are_ignored(other):
     assert (posts.ids, posts.texts, posts.authors, posts.topics) == (["1"], ["a &amp; NaN"], ["ann"], [""])
 
 
-def test_plain_reposts_and_links_are_marked():
-    assert decode({"text": "RT @a: hi"}, b"see http://a.example").posts.flags.tolist() == [REPOST, LINKS]
+def test_plain_reposts_are_marked():
+    assert decode({"text": "RT @a: hi"}, b"ART @a").posts.flags.tolist() == [REPOST, 0]
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,7 @@ def test_twarcs_flattened_form_gives_the_post():
     )
     posts = decode(record).posts
     assert (posts.texts, posts.authors) == (["see https://t.co/x"], ["ann"])
-    assert posts.flags.tolist() == [QUOTE | REPLY | LINKS]
+    assert posts.flags.tolist() == [QUOTE | REPLY]
 
 
 @pytest.mark.parametrize(
@@ -202,6 +202,11 @@ def test_a_bluesky_post_has_the_servers_time(version):
     posts = decode(record).posts
     assert (posts.ids, posts.times.tolist(), posts.langs) == ([URI], [TEN], ["pt"])
     assert posts.flags.tolist() == [QUOTE]
+
+
+def test_a_bluesky_link_card_is_a_link_though_the_text_has_none():
+    record = jetstream(1, text="look", embed={"$type": "app.bsky.embed.external"})
+    assert decode(record).posts.flags.tolist() == [LINKS]
 
 
 def test_resent_and_unordered_bluesky_events_keep_their_ids_and_times():

@@ -1,7 +1,6 @@
-"""What every long-running role shares: logs, a clean stop, and running several in one process."""
+"""What every long-running role shares: a clean stop, and running several in one process."""
 
 import gc
-import logging
 import signal
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +11,7 @@ Role = Callable[[Event], None]
 
 
 def run_roles(*roles: Role) -> None:
-    """Runs each on a thread until SIGTERM or Ctrl-C. If one fails, the others stop and its error is raised."""
+    """Runs each on a thread until SIGTERM or Ctrl-C. If one fails, all stop and its error is raised."""
     stop = Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stop.set())
@@ -35,9 +34,3 @@ def tune_collector() -> None:
     # A batch is many short-lived objects; scanning the libraries' own each time is wasted time.
     gc.freeze()
     gc.set_threshold(100_000)
-
-
-def start_logging() -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
-    for package in ("consumers", "service"):
-        logging.getLogger(package).setLevel(logging.INFO)

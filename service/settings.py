@@ -20,6 +20,7 @@ from consumers.topics.topic import TopicSettings
 from models.errors import MoodwireError
 from service.alerting.settings import AlertSettings
 from service.ingest.settings import BlueskySettings, IngestSettings, XSettings
+from service.logs import LogSettings
 
 DEFAULT_FILE = Path("moodwire.toml")
 ENV_PREFIX = "MOODWIRE_"
@@ -60,6 +61,7 @@ class Settings(BaseSettings):
     model: ModelSettings = ModelSettings()
     api: ApiSettings = ApiSettings()
     metrics: MetricsSettings = MetricsSettings()
+    logs: LogSettings = LogSettings()
     ingest: IngestSettings = IngestSettings()
     bluesky: BlueskySettings = BlueskySettings()
     x: XSettings = XSettings()

@@ -12,7 +12,6 @@ from tempfile import TemporaryDirectory
 from prometheus_client import REGISTRY
 
 from consumers.backfill.replay import FileReplay, KafkaReplay, Replay
-from service.filling import keep_filling
 from consumers.files.options import FileOptions
 from consumers.formats.fields import Fields
 from consumers.sources.files import FileSource
@@ -22,6 +21,7 @@ from service.alerting.role import alerting_roles
 from service.api.server import ApiServer
 from service.consuming import SourceMaker, build_consumer
 from service.file_progress import FileProgress
+from service.filling import keep_filling
 from service.ingest.live.feeds import open_feed
 from service.ingest.live.metrics import LiveMetrics
 from service.ingest.live.source import LiveSource

@@ -11,6 +11,7 @@ from models.model_file import ModelFileError, parse_model
 from consumers.formats.posts import TOPIC_SEPARATOR
 from consumers.store.config import Config, claim_store, read_config
 from consumers.store.connection import Store
+from consumers.store.fitness import check_server
 from consumers.store.models import activate_model, read_model_file, write_base_model, write_model_file
 from consumers.store.topics import Topics, change_topics
 from consumers.store.transaction import Transaction
@@ -57,6 +58,8 @@ class Proposal:
 
 def agree(store: Store, proposal: Proposal, held: Agreement | None) -> Agreement:
     """Takes up what Redis holds, after adding the proposal at a start, or what was held if it was emptied."""
+    if held is None:
+        check_server(store)
     epoch = claim_store(store, proposal.generated)
     emptied = held is not None and held.epoch != epoch
     if emptied:

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from importlib.resources import files
-from typing import Any
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 import redis
 from pydantic import Field, SecretStr
 from redis import exceptions
 from redis.backoff import NoBackoff
+from redis.connection import parse_url
 from redis.retry import Retry
 
 from consumers.outage import Outage
@@ -27,6 +28,7 @@ PASSING_ERRORS = (
     exceptions.OutOfMemoryError,
     exceptions.ReadOnlyError,
     exceptions.ClusterError,
+    exceptions.RedisClusterException,
     exceptions.TryAgainError,
 )
 PASSING_REPLIES = ("BUSY", "MISCONF", "NOREPLICAS", "UNBLOCKED")
@@ -35,6 +37,10 @@ PASSING_REPLIES = ("BUSY", "MISCONF", "NOREPLICAS", "UNBLOCKED")
 class RedisSettings(Section):
     url: SecretStr = SecretStr("redis://localhost:6379/0")
     password: SecretStr | None = None
+    cluster: bool = False
+    # With these, the URL's host is the name under which Sentinel knows the master.
+    sentinels: tuple[Annotated[str, Field(pattern=r"^.+:\d+$")], ...] = ()
+    sentinel_password: SecretStr | None = None
     prefix: str = Field(default="moodwire", pattern=r"^[\w.:-]+$")
 
 
@@ -59,7 +65,7 @@ class Store:
             raise MoodwireError(
                 f"Redis at {self.address} refused the credentials. Check redis.url and redis.password."
             ) from error
-        except exceptions.RedisError as error:
+        except (exceptions.RedisError, exceptions.RedisClusterException) as error:
             if isinstance(error, PASSING_ERRORS) or str(error).startswith(PASSING_REPLIES):
                 raise Outage(
                     f"Redis at {self.address} is not available: {str(error).rstrip('.')}."
@@ -76,18 +82,35 @@ class Store:
 
     @cached_property
     def _client(self) -> Any:
-        password = self._settings.password
-        try:
-            return redis.Redis.from_url(
-                self._settings.url.get_secret_value(),
-                password=password and password.get_secret_value(),
-                protocol=2,
-                socket_timeout=TIMEOUT_SECONDS,
-                socket_connect_timeout=TIMEOUT_SECONDS,
-                # A resent write whose first reply was lost would look refused; callers decide what to redo.
-                retry=Retry(NoBackoff(), 0),
-            )
-        except ValueError as error:
-            raise MoodwireError(
-                "redis.url must look like redis://host:6379/0, or rediss://… for TLS."
-            ) from error
+        return _connect(self._settings)
+
+
+def _connect(settings: RedisSettings) -> Any:
+    try:
+        options: dict[str, Any] = parse_url(settings.url.get_secret_value())
+    except ValueError:
+        raise MoodwireError("redis.url must look like redis://host:6379/0, or rediss://… for TLS.") from None
+    if settings.password:
+        options["password"] = settings.password.get_secret_value()
+    if options.pop("connection_class", None) is redis.SSLConnection:
+        options["ssl"] = True
+    if "path" in options:
+        options["unix_socket_path"] = options.pop("path")
+    options |= {"protocol": 2, "socket_timeout": TIMEOUT_SECONDS, "socket_connect_timeout": TIMEOUT_SECONDS}
+    # A resent write whose first reply was lost would look refused; callers decide what to redo.
+    options["retry"] = Retry(NoBackoff(), 0)
+    if settings.cluster:
+        options.pop("db", None)
+        return redis.RedisCluster(**options)
+    if not settings.sentinels:
+        return redis.Redis(**options)
+    master = options.pop("host")
+    options.pop("port", None)
+    password = settings.sentinel_password and settings.sentinel_password.get_secret_value()
+    shared = {
+        key: value for key, value in options.items() if key.startswith(("ssl", "socket", "retry", "protocol"))
+    }
+    addresses = [(host, int(port)) for host, _, port in (each.rpartition(":") for each in settings.sentinels)]
+    return redis.Sentinel(addresses, sentinel_kwargs=shared | {"password": password}).master_for(
+        master, **options
+    )

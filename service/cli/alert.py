@@ -28,10 +28,11 @@ def alert(context: typer.Context, config: Config = None) -> None:
     context.obj = config
     if context.invoked_subcommand is None:
         from service.alerting.role import alert
-        from service.roles import start_logging
+        from service.logs import start_logging
 
-        start_logging()
-        alert(_settings(context, config))
+        settings = _settings(context, config)
+        start_logging(settings.logs)
+        alert(settings)
 
 
 @alert_app.command()

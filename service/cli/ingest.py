@@ -27,7 +27,7 @@ def ingest(
     config: Config = None,
 ) -> None:
     """Send posts to Kafka from a file, standard input, Bluesky or X."""
-    from service.roles import start_logging
+    from service.logs import start_logging
     from service.settings import load_settings
 
     is_live = source in tuple(LiveService)
@@ -37,7 +37,7 @@ def ingest(
         raise typer.BadParameter(f"these options are for files; for a file named {source}, write ./{source}")
     settings = load_settings(config)
     topic = kafka_topic or settings.kafka.topics[0]
-    start_logging()
+    start_logging(settings.logs)
     if is_live:
         from service.ingest.live.relay import ingest_live
 

@@ -1,26 +1,44 @@
 """`consume` and `serve`."""
 
+from functools import partial
+from typing import Annotated
+
+import typer
+
 from service.cli.options import Config, Port
 
 
-def consume(config: Config = None) -> None:
+def consume(
+    workers: Annotated[
+        int, typer.Option(min=1, max=256, help="Processes; up to one a core and partition.")
+    ] = 1,
+    config: Config = None,
+) -> None:
     """Read posts from Kafka, score them, and count them by topic in Redis."""
-    from service import consuming
-    from service.roles import start_logging
+    from service.logs import start_logging
+    from service.roles import run_roles
     from service.settings import load_settings
+    from service.workers import run_workers
 
     settings = load_settings(config)
-    start_logging()
-    consuming.consume(settings)
+    start_logging(settings.logs)
+    if workers > 1:
+        run_roles(partial(run_workers, workers, config))
+    else:
+        from service import consuming
+
+        consuming.consume(settings)
 
 
 def serve(port: Port = None, config: Config = None) -> None:
     """Serve the dashboard and the API."""
     from service.api.server import ApiServer
-    from service.roles import run_roles, start_logging
+    from service.logs import start_logging
+    from service.roles import run_roles
     from service.settings import load_settings
 
-    server = ApiServer(load_settings(config), port)
-    start_logging()
+    settings = load_settings(config)
+    server = ApiServer(settings, port)
+    start_logging(settings.logs)
     print(f"Dashboard: {server.url}", flush=True)
     run_roles(server.run)

@@ -83,12 +83,13 @@ def backfill(name: str, config: Config = None) -> None:
     from functools import partial
 
     from service.filling import fill_from_kafka
-    from service.roles import run_roles, start_logging
+    from service.logs import start_logging
+    from service.roles import run_roles
     from service.running import running_settings
     from service.settings import load_settings
 
     settings = running_settings(load_settings(config))
-    start_logging()
+    start_logging(settings.logs)
     run_roles(partial(fill_from_kafka, settings, name))
 
 

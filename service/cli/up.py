@@ -28,12 +28,12 @@ def up(
 ) -> None:
     """Run everything on this machine: read the files, or else a generated sample stream, and keep serving."""
     from service import up as everything
-    from service.roles import start_logging
+    from service.logs import start_logging
     from service.settings import load_settings
 
     if files and source:
         raise typer.BadParameter("give files or --source, not both")
     settings = load_settings(config)
-    start_logging()
+    start_logging(settings.logs)
     file_options = replace(file_options, fields=settings.fields)
     everything.up(settings, everything.UpOptions(files or [], file_options, data_dir, port, source, kafka))

@@ -56,6 +56,14 @@ def test_an_unknown_variable_is_named_with_the_nearest_key_not_its_value(load, m
     assert "hunter2" not in str(raised.value)
 
 
+def test_a_secret_may_come_from_a_file(load, monkeypatch, tmp_path):
+    monkeypatch.setenv("MOODWIRE_REDIS__PASSWORD_FILE", str(tmp_path / "password"))
+    with pytest.raises(MoodwireError, match="password_file can't be read"):
+        load("")
+    (tmp_path / "password").write_text("hunter2\n")
+    assert load("").redis.password.get_secret_value() == "hunter2"
+
+
 def test_secrets_do_not_show_when_settings_are_printed(load):
     text = "redis.url = 'redis://:hunter2@localhost'\nkafka.options.x = 'hunter2'\napi.token = 'hunter2'"
     assert "hunter2" not in repr(load(text))

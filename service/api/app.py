@@ -8,8 +8,23 @@ from consumers.topics.editing import NoSuchTopic, TopicConflict
 from consumers.topics.parser import RuleError
 from models.errors import MoodwireError
 from service.api.context import Services
+from service.api.export import CsvExport
 from service.api.guard import Guard
-from service.api.routes import alerts, counts, insights, probes, score, status, topics
+from service.api.pulse import Pulse
+from service.api.routes import (
+    alerts,
+    counts,
+    dead_letters,
+    insights,
+    live,
+    overview,
+    probes,
+    score,
+    status,
+    topics,
+)
+from service.api.sharing import Sharing
+from service.dashboard.serving import add_pages
 
 ROUTERS = [
     status.router,
@@ -18,17 +33,25 @@ ROUTERS = [
     insights.router,
     score.router,
     alerts.router,
+    overview.router,
+    live.router,
+    dead_letters.router,
 ]
+DESCRIPTION = "Add `format=csv` to any GET for its first list as CSV, or with `table=KEY,KEY` for others."
 STATUSES = {NoSuchTopic: 404, TopicConflict: 409, Outage: 503}
 
 
 def create_app(services: Services) -> FastAPI:
-    app = FastAPI(title="Moodwire", version="1", redoc_url=None)
+    app = FastAPI(title="Moodwire", version="1", description=DESCRIPTION, docs_url=None, redoc_url=None)
     app.state.services = services
+    app.state.pulse = Pulse(services.store)
     for router in ROUTERS:
         app.include_router(router, prefix="/api/v1")
     app.include_router(probes.router)
-    app.add_middleware(Guard, token=services.settings.api.token)
+    add_pages(app, has_token=services.settings.api.token is not None)
+    app.add_middleware(Sharing)
+    app.add_middleware(CsvExport)
+    app.add_middleware(Guard, settings=services.settings.api)  # the last added is the first to see a request
 
     @app.exception_handler(MoodwireError)
     def explain(request: Request, error: MoodwireError) -> JSONResponse:

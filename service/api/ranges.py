@@ -19,19 +19,27 @@ class TimeRange(NamedTuple):
     zone: tzinfo
 
 
-async def _range(
-    start: Annotated[datetime | None, Query(alias="from", description=f"Inclusive; {TIME_FORMS}")] = None,
-    end: Annotated[datetime | None, Query(alias="to", description=f"Exclusive; {TIME_FORMS}")] = None,
+async def _zone(
     tz: Annotated[
         str, Query(max_length=64, description="For days, hours and times that name no zone")
     ] = "UTC",
-) -> TimeRange:
+) -> tzinfo:
     try:
-        zone = UTC if tz == "UTC" else ZoneInfo(tz)
+        return UTC if tz == "UTC" else ZoneInfo(tz)
     except (KeyError, ValueError, OSError) as error:
         raise HTTPException(
             422, f"tz: there is no time zone {tz!r}. Use a name such as Europe/Paris."
         ) from error
+
+
+Zone = Annotated[tzinfo, Depends(_zone)]
+
+
+async def _range(
+    zone: Zone,
+    start: Annotated[datetime | None, Query(alias="from", description=f"Inclusive; {TIME_FORMS}")] = None,
+    end: Annotated[datetime | None, Query(alias="to", description=f"Exclusive; {TIME_FORMS}")] = None,
+) -> TimeRange:
     return TimeRange(
         None if start is None else _within_bounds(math.floor(epoch_seconds(start, zone))),
         None if end is None else _within_bounds(math.ceil(epoch_seconds(end, zone))),

@@ -1,0 +1,153 @@
+"""How fast the pages' requests answer with 200 topics and 30 days, and what open dashboards cost Redis."""
+
+import argparse
+import asyncio
+import json
+import os
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import httpx
+import numpy as np
+from pydantic import SecretStr
+
+from benchmarks.alert_speed import write_minutes
+from consumers.buckets import BUCKET_WIDTH, DAY, MINUTE, STORED_STEPS, Retention, Sums, floor_to
+from consumers.store.clock import read_clock, trim, write_clock
+from consumers.store.connection import RedisSettings, Store
+from consumers.store.counts import add_counts
+from consumers.store.topics import change_topics
+from consumers.store.transaction import Transaction
+from consumers.store.updates import publish_update
+from consumers.topics.topic import Topic
+from service.local.child import Child
+from service.local.redis import LocalRedis
+from service.local.server import free_port
+
+DAYS = 30
+SHARES = np.array([0.25, 0.4, 0.3, 0.05, 0, 0, 0, 0])
+ZONE = "Asia/Kolkata"  # its days are made from quarter-hours, which is the costly case
+COMMIT_SECONDS = 0.1
+
+
+def fill(store: Store, names: Sequence[str], end: int) -> None:
+    """Topics from 0.05 to 1,000 posts a minute."""
+    rng = np.random.default_rng(0)
+    rates = np.geomspace(1000, 0.05, len(names))[:, None, None] * SHARES
+    change_topics(store, lambda _: {name: Topic(name, name, "user") for name in names})
+    for start in range(end - DAYS * DAY, end, DAY):
+        transaction = Transaction(store)
+        if start >= end - Retention().minute_days * DAY - DAY:
+            write_minutes(store, names, start, rng.poisson(rates, (len(names), 1440, BUCKET_WIDTH)), end)
+            continue
+        # Minutes this old would only be trimmed.
+        times = np.arange(floor_to(start, 900), floor_to(start + DAY, 900), 900)
+        counts = rng.poisson(rates * 15, (len(names), len(times), BUCKET_WIDTH))
+        for step in STORED_STEPS.keys() - {MINUTE}:
+            starts, firsts = np.unique(times - times % step, return_index=True)
+            sums = np.add.reduceat(counts, firsts, axis=1)
+            topics, buckets = np.nonzero(sums.any(axis=2))
+            add_counts(transaction, names, step, Sums(topics, starts[buckets], sums[topics, buckets]))
+        write_clock(transaction, read_clock(store).advanced(start, start, Retention()))
+        transaction.commit()
+    trim(store, read_clock(store))
+
+
+async def dashboard(client: httpx.AsyncClient, refreshes: list[int], place: int) -> None:
+    """Asks what the overview page asks."""
+    slow_tick = None
+    async with client.stream("GET", "/live") as stream:
+        async for line in stream.aiter_lines():
+            if line.startswith("data:"):
+                event = json.loads(line.removeprefix("data:"))
+                query, is_slow = {"tick": event["tick"]}, event["slow_tick"] != slow_tick
+                slow_tick = event["slow_tick"]
+                if is_slow or event["changed"]:
+                    (await client.get("/overview", params=query)).raise_for_status()
+                    refreshes[place] += 1
+                if is_slow:
+                    await client.get("/topics/all/examples", params=query | {"label": "negative", "limit": 1})
+
+
+async def open_dashboards(url: str, count: int, seconds: float, commit: Callable[[], object]) -> list[int]:
+    """Keeps that many open while posts arrive. Returns how often each was refreshed."""
+    refreshes = [0] * count
+    # A client each, because one with a large pool is slow. They use no TLS, so need no certificates.
+    clients = [httpx.AsyncClient(base_url=url, timeout=60, verify=False, trust_env=False) for _ in refreshes]
+    tasks = [asyncio.create_task(dashboard(client, refreshes, n)) for n, client in enumerate(clients)]
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        commit()
+        await asyncio.sleep(COMMIT_SECONDS)
+    for task, client in zip(tasks, clients, strict=True):
+        if not task.cancel():
+            task.result()
+        await client.aclose()
+    return refreshes
+
+
+def announce_post(store: Store) -> None:
+    transaction = Transaction(store)
+    one = np.zeros(1, np.int64)
+    publish_update(transaction, ["all"], Sums(one, one, np.eye(1, BUCKET_WIDTH, dtype=np.int64)))
+    transaction.commit()
+
+
+def reads_so_far(store: Store) -> int:
+    with store.redis() as client:
+        stats = client.info("commandstats")
+    writers = {f"cmdstat_{name}" for name in ("evalsha", "xadd", "type")}
+    return sum(stat["calls"] for name, stat in stats.items() if name not in writers)
+
+
+def latency_table(client: httpx.Client, names: Sequence[str], repeats: int) -> None:
+    requests = [f"overview?range={name}" for name in ("auto", "1h", "24h", "7d", "30d")]
+    requests += [f"topics/NAME/series?{query}" for query in ("range=auto", "step=minute")]
+    requests += [f"topics/NAME/series?range=30d&step={step}" for step in ("quarter", "hour", "day")]
+    print("| Request, unshared | Median, ms | 95th percentile, ms |\n| --- | --- | --- |")
+    for request in requests:
+        seconds = []
+        for name in np.resize(names[:: max(len(names) // repeats, 1)], repeats):
+            began = time.perf_counter()
+            client.get(f"/{request.replace('NAME', name)}&tz={ZONE}").raise_for_status()
+            seconds.append(time.perf_counter() - began)
+        median, slow = np.percentile(seconds, [50, 95]) * 1000
+        print(f"| `{request}` | {median:.0f} | {slow:.0f} |", flush=True)
+
+
+def load_table(store: Store, url: str, seconds: float) -> None:
+    print("\n| Open dashboards | Redis commands a second | Refreshes a second, each |\n| --- | --- | --- |")
+    for count in 1, 100:
+        before = reads_so_far(store)
+        refreshes = asyncio.run(open_dashboards(url, count, seconds, lambda: announce_post(store)))
+        commands = (reads_so_far(store) - before) / seconds
+        print(f"| {count} | {commands:,.0f} | {np.mean(refreshes) / seconds:.1f} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, help="not used: the counts are generated")
+    parser.add_argument("--topics", type=int, default=200)
+    parser.add_argument("--repeats", type=int, default=60)
+    parser.add_argument("--seconds", type=float, default=10)
+    arguments = parser.parse_args()
+    names, port = ["all", *(f"topic-{number}" for number in range(1, arguments.topics))], free_port()
+    url = f"http://127.0.0.1:{port}/api/v1"
+    with TemporaryDirectory() as folder, LocalRedis(Path(folder)) as redis:
+        store = Store(RedisSettings(url=SecretStr(redis.url)))
+        fill(store, names, floor_to(int(time.time()), MINUTE))
+        command = [sys.executable, "-m", "service", "serve", "--port", str(port)]
+        with (
+            Child(command, env=os.environ | {"MOODWIRE_REDIS__URL": redis.url}),
+            httpx.Client(base_url=url, timeout=120, transport=httpx.HTTPTransport(retries=8)) as client,
+        ):
+            client.get("/status").raise_for_status()
+            latency_table(client, names, arguments.repeats)
+            load_table(store, url, arguments.seconds)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The pages: static files that use only the JSON API."""

@@ -34,7 +34,7 @@ def write_minutes(store: Store, names: Sequence[str], start: int, counts: Intege
         starts, firsts = np.unique(times - times % step, return_index=True)
         sums = np.add.reduceat(counts, firsts, axis=1)
         topics, buckets = np.nonzero(sums.any(axis=2))
-        add_counts(transaction, names, step, Sums(topics, starts[buckets], sums[topics, buckets]))
+        add_counts(transaction, names, {step: Sums(topics, starts[buckets], sums[topics, buckets])})
     newest = min(int(times[-1]) + MINUTE - 1, int(now))
     write_clock(transaction, read_clock(store).advanced(start, newest, Retention()))
     add_outcomes(transaction, Outcomes(posts=int(counts[0].sum())), now)

@@ -15,10 +15,9 @@ import numpy as np
 from pydantic import SecretStr
 
 from benchmarks.alert_speed import write_minutes
-from consumers.buckets import BUCKET_WIDTH, DAY, MINUTE, STORED_STEPS, Retention, Sums, floor_to
-from consumers.store.clock import read_clock, trim, write_clock
+from consumers.buckets import BUCKET_WIDTH, DAY, MINUTE, QUARTER, Retention, Sums, floor_to
+from consumers.store.clock import read_clock, trim
 from consumers.store.connection import RedisSettings, Store
-from consumers.store.counts import add_counts
 from consumers.store.topics import change_topics
 from consumers.store.transaction import Transaction
 from consumers.store.updates import publish_update
@@ -39,21 +38,12 @@ def fill(store: Store, names: Sequence[str], end: int) -> None:
     rates = np.geomspace(1000, 0.05, len(names))[:, None, None] * SHARES
     change_topics(store, lambda _: {name: Topic(name, name, "user") for name in names})
     for start in range(end - DAYS * DAY, end, DAY):
-        transaction = Transaction(store)
-        if start >= end - Retention().minute_days * DAY - DAY:
-            write_minutes(store, names, start, rng.poisson(rates, (len(names), 1440, BUCKET_WIDTH)), end)
-            continue
-        # Minutes this old would only be trimmed.
-        times = np.arange(floor_to(start, 900), floor_to(start + DAY, 900), 900)
-        counts = rng.poisson(rates * 15, (len(names), len(times), BUCKET_WIDTH))
-        for step in STORED_STEPS.keys() - {MINUTE}:
-            starts, firsts = np.unique(times - times % step, return_index=True)
-            sums = np.add.reduceat(counts, firsts, axis=1)
-            topics, buckets = np.nonzero(sums.any(axis=2))
-            add_counts(transaction, names, step, Sums(topics, starts[buckets], sums[topics, buckets]))
-        write_clock(transaction, read_clock(store).advanced(start, start, Retention()))
-        transaction.commit()
-    trim(store, read_clock(store))
+        counts = np.zeros((len(names), DAY // MINUTE, BUCKET_WIDTH), np.int64)
+        # Minutes that will be trimmed are quicker to write as one in each quarter-hour.
+        gap = 1 if start >= end - (Retention().minute_days + 1) * DAY else QUARTER // MINUTE
+        counts[:, ::gap] = rng.poisson(rates * gap, counts[:, ::gap].shape)
+        write_minutes(store, names, start, counts, end)
+        trim(store, read_clock(store))
 
 
 async def dashboard(client: httpx.AsyncClient, refreshes: list[int], place: int) -> None:

@@ -1,0 +1,1 @@
+"""Terms to the numbers that both classifiers weigh."""

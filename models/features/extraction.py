@@ -1,0 +1,143 @@
+"""The one feature extraction, for training, scoring and explaining."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from models.arrays import Hashes, Indices, Singles
+from models.features.space import (
+    BIAS,
+    CONTEXTS,
+    FIRST_LEXICON_FEATURE,
+    STATISTICS,
+    FeatureSpace,
+    bigram_key,
+)
+from models.kernels import inlined, kernel
+from models.text.hash_table import ABSENT, find
+from models.text.terms import CONCEDED, MUTED, NEGATED, UNKNOWN, Terms
+
+SUM, COUNT, MAX, LAST = range(len(STATISTICS))
+CONTEXT_COUNT, STATISTIC_COUNT = len(CONTEXTS), len(STATISTICS)
+LARGEST_STATISTIC = 25.0
+NO_BIGRAM = np.uint64(2**64 - 1)
+
+
+class Features(NamedTuple):
+    """Post `p` has entries `first_entry[p]` up to `first_entry[p + 1]`.
+
+    Every value is bounded: a word or bigram has an entry each time it occurs, with value 1 the first time and
+    0 after that.
+    """
+
+    first_entry: Indices  # [posts + 1]
+    ids: Indices  # [entries] numbers in the FeatureSpace
+    values: Singles  # [entries]
+
+
+def extract(terms: Terms, space: FeatureSpace) -> Features:
+    posts, lexicon = len(terms.first_term) - 1, space.lexicon
+    room = 2 * len(terms.ids) + posts * space.first_word
+    features = Features(np.zeros(posts + 1, np.int32), np.empty(room, np.int32), np.empty(room, np.float32))
+    _extract(
+        terms,
+        bigram_keys(terms),
+        space.bigram_slots,
+        (lexicon.first_entry, lexicon.columns, lexicon.values),
+        (space.first_word, space.first_bigram),
+        features,
+        np.zeros((len(lexicon.names) * CONTEXT_COUNT, STATISTIC_COUNT), np.float32),
+    )
+    count = features.first_entry[-1]
+    features = Features(features.first_entry, features.ids[:count], features.values[:count])
+    _zero_repeats(features, np.zeros(4 << _longest_post(features.first_entry).bit_length(), np.int32))
+    return features
+
+
+def bigram_keys(terms: Terms) -> Hashes:
+    """For each term, the key of the bigram that it ends, or NO_BIGRAM."""
+    keys = np.empty(len(terms.ids), np.uint64)
+    _bigram_keys(terms, keys)
+    return keys
+
+
+@inlined
+def _marked(word: int, marks: int) -> int:
+    return 2 * word + (marks & NEGATED)
+
+
+@kernel
+def _bigram_keys(terms: Terms, keys: Hashes) -> None:
+    first_term, ids, marks, _ = terms
+    for post in range(len(first_term) - 1):
+        left = ABSENT
+        for term in range(first_term[post], first_term[post + 1]):
+            right = ABSENT if ids[term] in (UNKNOWN, MUTED) else _marked(ids[term], marks[term])
+            keys[term] = NO_BIGRAM if ABSENT in (left, right) else bigram_key(left, right)
+            left = right
+
+
+@kernel
+def _extract(
+    terms: Terms,
+    keys: Hashes,
+    bigram_slots: Hashes,
+    lexicon: tuple[Indices, Indices, Singles],
+    offsets: tuple[int, int],
+    features: Features,
+    cells: Singles,
+) -> None:
+    first_term, words, marks, _ = terms
+    first_value, columns, lexicon_values = lexicon
+    first_word, first_bigram = offsets
+    first_entry, ids, values = features
+    count = 0
+    for post in range(len(first_term) - 1):
+        ids[count], values[count] = BIAS, 1
+        count += 1
+        for term in range(first_term[post], first_term[post + 1]):
+            word = words[term]
+            ids[count], values[count] = first_word + _marked(word, marks[term]), 1
+            count += word != MUTED
+            bigram = find(bigram_slots, keys[term])
+            ids[count], values[count] = first_bigram + bigram, 1
+            count += bigram != ABSENT
+            context = marks[term] & (NEGATED | CONCEDED)
+            for entry in range(first_value[word], first_value[word + 1]):
+                cell, value = columns[entry] * CONTEXT_COUNT + context, lexicon_values[entry]
+                cells[cell, SUM] += value
+                cells[cell, COUNT] += 1
+                cells[cell, MAX] = max(cells[cell, MAX], value)
+                cells[cell, LAST] = value
+        for cell in range(len(cells)):
+            if cells[cell, COUNT]:
+                for statistic in range(STATISTIC_COUNT):
+                    ids[count] = FIRST_LEXICON_FEATURE + cell * STATISTIC_COUNT + statistic
+                    values[count] = np.sqrt(min(cells[cell, statistic], np.float32(LARGEST_STATISTIC)))
+                    cells[cell, statistic] = 0
+                    count += 1
+        first_entry[post + 1] = count
+
+
+@kernel
+def _longest_post(first_entry: Indices) -> int:
+    longest = 0
+    for post in range(len(first_entry) - 1):
+        longest = max(longest, first_entry[post + 1] - first_entry[post])
+    return longest
+
+
+@kernel
+def _zero_repeats(features: Features, seen: Indices) -> None:
+    """`seen` is a hash set of entries. Those of earlier posts count as empty, so it is never cleared."""
+    first_entry, ids, values = features
+    mask = len(seen) - 1
+    for post in range(len(first_entry) - 1):
+        bias = first_entry[post]
+        for entry in range(bias + 1, first_entry[post + 1]):
+            slot = ids[entry] * 0x9E3779B1 >> 16 & mask
+            while seen[slot] > bias and ids[seen[slot]] != ids[entry]:
+                slot = (slot + 1) & mask
+            if seen[slot] > bias:
+                values[entry] = 0
+            seen[slot] = entry

@@ -1,0 +1,1 @@
+"""Tells whether a post is in the language that a model reads."""

@@ -1,0 +1,111 @@
+"""The model file: a fixed header, then the Model as zlib-compressed MessagePack."""
+
+import struct
+import zlib
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from models.encoding import checksum, decode, encode
+from models.errors import MoodwireError
+from models.labels import SENTIMENTS
+from models.model import VERSION_BYTES, Model
+from models.text.grammar import ROLES
+from models.text.terms import PLACEHOLDERS
+
+MAGIC = b"MOODWIRE"
+FORMAT = 1
+HEADER = struct.Struct("<8sIQQ32s")  # magic, format, packed size, size, SHA-256 of the unpacked content
+LARGEST_CONTENT = 2**31
+SHIPPED = Path(__file__).parent / "shipped" / "english.model"
+
+
+def dump_model(model: Model) -> bytes:
+    content = encode(model)
+    packed = zlib.compress(content, level=3)
+    return HEADER.pack(MAGIC, FORMAT, len(packed), len(content), checksum(content)) + packed
+
+
+def save_model(model: Model, path: Path) -> None:
+    """A reader of `path` finds the old model or the new one, never half."""
+    partial = path.with_name(f"{path.name}.partial")
+    partial.write_bytes(dump_model(model))
+    partial.replace(path)
+
+
+def parse_model(data: bytes, name: str) -> Model:
+    """`name` says in messages where the data came from. The model comes back ready to score."""
+    content, digest = _unpack(data, name)
+    try:
+        model = decode(content, Model)
+        _check(model)
+    except (msgspec.DecodeError, RecursionError, ValueError) as error:
+        raise MoodwireError(f"{name} is not a valid model: {error}") from None
+    # The file's own checksum: encoding again would differ once a later release has added a field.
+    vars(model)["version"] = digest[:VERSION_BYTES].hex()
+    _ = model.weights, model.space.bigram_slots, model.space.vocabulary.roles
+    return model
+
+
+def load_model(path: Path | str | None = None) -> Model:
+    """None or "default" is the shipped model."""
+    file = SHIPPED if path is None or str(path) == "default" else Path(path)
+    try:
+        return parse_model(file.read_bytes(), str(file))
+    except OSError as error:
+        raise MoodwireError(f"cannot read the model {file}: {error.strerror}") from None
+
+
+def shipped_model_bytes() -> bytes:
+    return SHIPPED.read_bytes()
+
+
+def _unpack(data: bytes, name: str) -> tuple[bytes, bytes]:
+    if not data:
+        raise MoodwireError(f"{name} is empty, not a model")
+    if not MAGIC.startswith(data[: len(MAGIC)]):
+        raise MoodwireError(f"{name} is not a Moodwire model; `moodwire train` makes one")
+    if len(data) < HEADER.size:
+        raise MoodwireError(f"{name} is cut short: it has only {len(data)} bytes; copy it again")
+    _, file_format, packed_size, size, digest = HEADER.unpack_from(data)
+    if file_format > FORMAT:
+        raise MoodwireError(f"{name} has model format {file_format}, newer than {FORMAT}; upgrade Moodwire")
+    expected = HEADER.size + packed_size
+    if len(data) < expected:
+        raise MoodwireError(f"{name} is cut short: it has {len(data):,} of {expected:,} bytes; copy it again")
+    try:
+        content = zlib.decompressobj().decompress(data[HEADER.size :], min(size, LARGEST_CONTENT) + 1)
+    except zlib.error:
+        content = b""
+    if checksum(content) != digest or len(data) > expected:
+        raise MoodwireError(f"{name} is damaged: its content does not match its checksum; copy it again")
+    return content, digest
+
+
+def _check(model: Model) -> None:
+    """Kernels check no bounds, so every size and index that they rely on is checked here."""
+    space, lexicon, vocabulary = model.space, model.space.lexicon, model.space.vocabulary
+    grammar, blend = vocabulary.grammar, model.blend
+    sound = {
+        "classes": len(model.classes) >= 2 and set(model.classes) <= set(SENTIMENTS),
+        "vocabulary": vocabulary.spellings.startswith("\n".join(PLACEHOLDERS) + "\n"),
+        "grammar": grammar.roles.keys() <= ROLES.keys()
+        and all(rewrite.pattern for rewrite in grammar.rewrites)
+        and all(word and "\n" not in word for word in grammar.words())
+        and (vocabulary.ids(grammar.words()) >= 0).all(),
+        "lexicon": lexicon.first_entry.shape == (len(vocabulary) + 1,)
+        and lexicon.first_entry[0] == 0
+        and (lexicon.first_entry[1:] >= lexicon.first_entry[:-1]).all()
+        and lexicon.columns.shape == lexicon.values.shape == (lexicon.first_entry[-1],)
+        and ((lexicon.columns >= 0) & (lexicon.columns < len(lexicon.names)) & (lexicon.values > 0)).all(),
+        "language": model.language.by_word.shape == (len(vocabulary),)
+        and model.language.by_script.shape == (256,),
+        "weights": space.bigrams.ndim == 1
+        and model.maxent.shape == model.naive_bayes.counts.shape == (len(space), 3)
+        and np.isfinite(model.weights).all(),
+        "blend": min(blend.temperature, blend.nb_temperature, blend.maxent_temperature) > 0
+        and np.isfinite([blend.nb_share, *blend.biases]).all(),
+    }
+    if faulty := [part for part, holds in sound.items() if not holds]:
+        raise ValueError(f"faults in its {' and '.join(faulty)}")

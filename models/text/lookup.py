@@ -1,0 +1,76 @@
+"""The normaliser's first stage: each token becomes a word of the vocabulary, or a placeholder."""
+
+from models.arrays import Bools, Bytes, Doubles, Hashes
+from models.kernels import kernel
+from models.text.characters import DIGIT, FOLLOWER
+from models.text.elongation import find_shortened
+from models.text.hash_table import ABSENT, find
+from models.text.hashtags import split_hashtag, split_scratch
+from models.text.terms import (
+    IN_HASHTAG,
+    MUTED,
+    NEW_CLAUSE,
+    SOME_LINK,
+    SOME_NUMBER,
+    SOME_TICKER,
+    SOME_USER,
+    UNKNOWN,
+    UNRECOGNISED,
+    Terms,
+    empty_terms,
+)
+from models.text.tokens import EMOJI, EMOTICON, HASHTAG, NEW_LINE, WORD, Tokens, hash_span
+
+# By kind of token: what stands for it, where its spelling says nothing of sentiment.
+PLACEHOLDER = (ABSENT, ABSENT, SOME_USER, SOME_TICKER, ABSENT, ABSENT, SOME_LINK, ABSENT)
+
+
+def look_up(tokens: Tokens, slots: Hashes, muted: Bools) -> Terms:
+    """`muted` is empty, or has a flag for every token."""
+    first, last = tokens.first_token[0], tokens.first_token[-1]
+    room = tokens.ends[last - 1] - tokens.starts[first] if last > first else 0  # a term takes a byte or more
+    terms = empty_terms(len(tokens.first_token) - 1, room)
+    _look_up(tokens, slots, muted, terms, split_scratch())
+    return terms.filled()
+
+
+@kernel
+def _look_up(tokens: Tokens, slots: Hashes, muted: Bools, terms: Terms, scratch: Doubles) -> None:
+    text, first_token, starts, ends, hashes, kinds, gaps, traits = tokens
+    first_term, ids, marks, sources = terms
+    count = 0
+    for post in range(len(first_token) - 1):
+        after_hashtag = False
+        for token in range(first_token[post], first_token[post + 1]):
+            kind = int(kinds[token])
+            opens = after_hashtag or gaps[token] == NEW_LINE or kind in (EMOJI, EMOTICON)
+            mark = NEW_CLAUSE if opens else 0
+            word = MUTED if len(muted) and muted[token] else PLACEHOLDER[kind]
+            after_hashtag = word == ABSENT and kind == HASHTAG
+            if after_hashtag:
+                first = count
+                count = split_hashtag(slots, text, traits, starts[token], ends[token], ids, count, scratch)
+                for term in range(first, count):
+                    marks[term] = IN_HASHTAG | (NEW_CLAUSE if term == first else 0)
+                    sources[term] = token
+                continue
+            if word == ABSENT:
+                word = find(slots, hashes[token])
+            if word == ABSENT:
+                word = _read_unknown(slots, text, traits, starts[token], ends[token], kind)
+                mark |= UNRECOGNISED if word == UNKNOWN and kind == WORD else 0
+            ids[count], marks[count], sources[count] = word, mark, token
+            count += 1
+        first_term[post + 1] = count
+
+
+@kernel
+def _read_unknown(slots: Hashes, text: Bytes, traits: Bytes, start: int, end: int, kind: int) -> int:
+    if traits[start] == DIGIT:
+        return SOME_NUMBER
+    if kind == EMOJI:  # a joined emoji means much the same as its first part
+        first_end = start + 1
+        while traits[first_end] & FOLLOWER:
+            first_end += 1
+        return max(find(slots, hash_span(text, start, first_end)), UNKNOWN)
+    return max(find_shortened(slots, text, start, end, kind == WORD), UNKNOWN)

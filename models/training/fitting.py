@@ -1,0 +1,78 @@
+"""Fits both classifiers, going on from a start model's counts and weights."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from models.arrays import Bools, Bytes, Doubles, Singles
+from models.features.space import BIAS, FIRST_LEXICON_FEATURE
+from models.labels import SENTIMENTS
+from models.maxent import gis
+from models.model import Model
+from models.text.terms import UNKNOWN
+from models.training.options import Options
+from models.training.survey import Matrices
+
+OnIteration = Callable[[gis.Iteration], None]
+
+
+class Examples(NamedTuple):
+    matrices: Matrices
+    labels: Bytes  # [posts]
+    weights: Doubles  # [posts] 0 leaves a post out
+
+    def only(self, chosen: Bools) -> "Examples":
+        return self._replace(weights=self.weights * chosen)
+
+
+def fit_model(
+    start: Model, examples: Examples, options: Options, on_iteration: OnIteration | None = None
+) -> Model:
+    """Naive Bayes adds to the start's counts. MaxEnt's prior is centred on the start's weights."""
+    return replace(
+        start,
+        naive_bayes=replace(start.naive_bayes, counts=start.naive_bayes.counts + _counts(start, examples)),
+        maxent=_maxent_weights(start, examples, options, on_iteration),
+    )
+
+
+def balanced(labels: Bytes, weights: Doubles) -> Doubles:
+    """The same total weight, shared equally among the classes present."""
+    totals = np.bincount(labels, weights, minlength=3)
+    return weights * totals.sum() / np.count_nonzero(totals) / np.where(totals > 0, totals, 1)[labels]
+
+
+def _counts(start: Model, examples: Examples) -> Singles:
+    targets = (np.eye(3)[examples.labels] * examples.weights[:, None]).astype(np.float32)
+    counts: Singles = examples.matrices.values.T @ targets
+    if not start.naive_bayes.binary:
+        counts += examples.matrices.repeats.T @ targets
+    counts[FIRST_LEXICON_FEATURE : start.space.first_word] = 0
+    return counts
+
+
+def _maxent_weights(
+    start: Model, examples: Examples, options: Options, on_iteration: OnIteration | None
+) -> Singles:
+    values, space = examples.matrices.values, start.space
+    columns = [SENTIMENTS.index(name) for name in start.classes]
+    variance = np.full(len(space), options.variance)
+    variance[space.first_word + 2 * UNKNOWN :][:2] = 0  # a word unseen in training has no effect
+    variance[BIAS] = max(options.variance, 1.0)
+    # Features that don't occur stay where they are, and a base has far more of those than of the others.
+    used = np.flatnonzero(np.bincount(values.indices, minlength=len(space)))
+    fit = gis.fit(
+        values[:, used],
+        np.searchsorted(columns, examples.labels),
+        len(columns),
+        options.schedule,
+        event_weights=balanced(examples.labels, examples.weights) if options.balanced else examples.weights,
+        variance=variance[used],
+        mean=start.maxent[np.ix_(used, columns)],
+        on_iteration=on_iteration,
+    )
+    weights = start.maxent.copy()
+    weights[np.ix_(used, columns)] = fit.weights
+    return weights

@@ -21,6 +21,10 @@ LARGEST_CONTENT = 2**31
 SHIPPED = Path(__file__).parent / "shipped" / "english.model"
 
 
+class ModelFileError(MoodwireError):
+    pass
+
+
 def dump_model(model: Model) -> bytes:
     content = encode(model)
     packed = zlib.compress(content, level=3)
@@ -41,7 +45,7 @@ def parse_model(data: bytes, name: str) -> Model:
         model = decode(content, Model)
         _check(model)
     except (msgspec.DecodeError, RecursionError, ValueError) as error:
-        raise MoodwireError(f"{name} is not a valid model: {error}") from None
+        raise ModelFileError(f"{name} is not a valid model: {error}") from None
     # The file's own checksum: encoding again would differ once a later release has added a field.
     vars(model)["version"] = digest[:VERSION_BYTES].hex()
     _ = model.weights, model.space.bigram_slots, model.space.vocabulary.roles
@@ -54,7 +58,7 @@ def load_model(path: Path | str | None = None) -> Model:
     try:
         return parse_model(file.read_bytes(), str(file))
     except OSError as error:
-        raise MoodwireError(f"cannot read the model {file}: {error.strerror}") from None
+        raise ModelFileError(f"cannot read the model {file}: {error.strerror}") from None
 
 
 def shipped_model_bytes() -> bytes:
@@ -63,23 +67,23 @@ def shipped_model_bytes() -> bytes:
 
 def _unpack(data: bytes, name: str) -> tuple[bytes, bytes]:
     if not data:
-        raise MoodwireError(f"{name} is empty, not a model")
+        raise ModelFileError(f"{name} is empty, not a model")
     if not MAGIC.startswith(data[: len(MAGIC)]):
-        raise MoodwireError(f"{name} is not a Moodwire model; `moodwire train` makes one")
+        raise ModelFileError(f"{name} is not a Moodwire model; `moodwire train` makes one")
     if len(data) < HEADER.size:
-        raise MoodwireError(f"{name} is cut short: it has only {len(data)} bytes; copy it again")
+        raise ModelFileError(f"{name} is cut short: it has only {len(data)} bytes; copy it again")
     _, file_format, packed_size, size, digest = HEADER.unpack_from(data)
     if file_format > FORMAT:
-        raise MoodwireError(f"{name} has model format {file_format}, newer than {FORMAT}; upgrade Moodwire")
+        raise ModelFileError(f"{name} has model format {file_format}, newer than {FORMAT}; upgrade Moodwire")
     expected = HEADER.size + packed_size
     if len(data) < expected:
-        raise MoodwireError(f"{name} is cut short: it has {len(data):,} of {expected:,} bytes; copy it again")
+        raise ModelFileError(f"{name} is cut short: it has {len(data):,} of {expected:,} bytes; copy it again")
     try:
         content = zlib.decompressobj().decompress(data[HEADER.size :], min(size, LARGEST_CONTENT) + 1)
     except zlib.error:
         content = b""
     if checksum(content) != digest or len(data) > expected:
-        raise MoodwireError(f"{name} is damaged: its content does not match its checksum; copy it again")
+        raise ModelFileError(f"{name} is damaged: its content does not match its checksum; copy it again")
     return content, digest
 
 

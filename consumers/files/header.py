@@ -6,6 +6,7 @@ from typing import NamedTuple
 from consumers.files.names import find_columns
 
 HEADER_WITHIN_ROWS = 50
+TITLE_ROWS = 4  # above a single column, where nothing else tells a title from a post
 
 
 class Header(NamedTuple):
@@ -33,10 +34,22 @@ def find_header(rows: Sequence[list[str]], named: Mapping[str, str]) -> Header |
         Header(index, [name.strip() for name in row], find_columns(row, named))
         for index, row in enumerate(rows[:HEADER_WITHIN_ROWS])
     )
-    headers = [header for header in candidates if "text" in header.columns]
+    headers = [header for header in candidates if "text" in header.columns and stands_out(header, rows)]
     return max(headers, key=lambda header: header.merit, default=None)
+
+
+def stands_out(header: Header, rows: Sequence[list[str]]) -> bool:
+    """A row of data may hold the word `tweet`, but it is no fuller than the real header above it."""
+    above = [count for row in rows[: header.row] if (count := filled(row))]
+    if len(header.columns) > 1 or not above:
+        return True
+    return filled(header.names) > max(above) or (max(above) == 1 and len(above) <= TITLE_ROWS)
+
+
+def filled(row: list[str]) -> int:
+    return sum(1 for cell in row if cell.strip())
 
 
 def likeliest_header(rows: Sequence[list[str]]) -> list[str]:
     """For a message about a table whose header was not recognised."""
-    return max(rows[:HEADER_WITHIN_ROWS], key=lambda row: sum(map(bool, row)), default=[])
+    return max(rows[:HEADER_WITHIN_ROWS], key=filled, default=[])

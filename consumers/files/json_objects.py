@@ -2,12 +2,14 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Mapping
+from datetime import datetime
 from functools import lru_cache
 
 import msgspec
 
 from consumers.files.names import find_columns
 from consumers.formats.mapped import look_up
+from consumers.formats.outcomes import Post
 from consumers.formats.posts import TOPIC_SEPARATOR
 from consumers.formats.repair import repair_json
 from consumers.formats.services import is_notice, read_service
@@ -26,12 +28,25 @@ def parse_object(record: bytes) -> Document | None:
         return None
 
 
+def is_flat(document: Document) -> bool:
+    return not any(isinstance(value, dict | list) for value in document.values())
+
+
 def is_payload(document: Document) -> bool:
     """Whether it is a service's, whose keys are not columns."""
     try:
-        return is_notice(document) or bool(read_service(msgspec.json.encode(document)))
+        outcomes = read_service(msgspec.json.encode(document))
     except (ValueError, RecursionError):
         return False
+    if not outcomes:
+        return is_notice(document)
+    post = outcomes[0]
+    if not isinstance(post, Post) or not is_flat(document):
+        return True
+    # A table's row may borrow a name such as `full_text` from X, and keep its id or time in its own way.
+    values = values_by_role(document, {})
+    has_exact_time = isinstance(post.created_at, datetime) and post.created_at.tzinfo is not None
+    return (has_exact_time or "time" not in values) and (post.id is not None or "id" not in values)
 
 
 @lru_cache(maxsize=16)

@@ -12,7 +12,7 @@ from consumers.files.source import MAX_PAGE_BYTES, Source, whole_lines
 # Only finds where a value ends: the decoder judges the value. Numbers are not worth converting.
 SCANNER = json.JSONDecoder(strict=False, parse_int=len, parse_float=len)
 BETWEEN_VALUES = re.compile(r"[\s,]*")
-SPANS_LINES = re.compile(rb"\s*(\[\s*([\[{\]\"]|$)|\{[ \t]*\n)")
+SPANS_LINES = re.compile(rb"\s*(\[\s*([{\]\"]|$)|\{[ \t]*\n)")
 
 
 class Values(NamedTuple):

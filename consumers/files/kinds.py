@@ -1,6 +1,8 @@
 """What kind of file this is: by its name where that says, else by its first lines."""
 
+import csv
 import re
+from itertools import islice
 from pathlib import Path
 
 from consumers.files.delimited import find_delimiter
@@ -25,6 +27,7 @@ OTHER_FORMATS = {
     b"\x28\xb5\x2f\xfd": "a zstd file; unpack it, or pipe it in",
 }
 JSON_START = re.compile(rb'\s*(\{\s*("|$)|\[\s*(\{|\]|"[^"\n]*"\s*[,\]]|$))')
+ROWS_COMPARED = 6
 
 
 def refuse_other_formats(head: bytes, source: Source) -> None:
@@ -47,7 +50,7 @@ def kind_of_text(path: Path, head: bytes, options: FileOptions, source: Source) 
         return Kind.JSON
     if options.columns or options.header or looks_like_table(head):
         return Kind.CSV
-    return Kind.TEXT
+    return Kind.JSON if b'\n{"' in head else Kind.TEXT
 
 
 def looks_like_table(head: bytes) -> bool:
@@ -60,4 +63,8 @@ def looks_like_table(head: bytes) -> bool:
         return False
     delimiter, header = found
     is_tight = not any(cell[:1].isspace() for cell in lines[header.row].split(delimiter))
-    return len(header.columns) > 1 or (len(header.names) > 1 and is_tight)
+    if len(header.columns) == 1 and (len(header.names) == 1 or not is_tight):
+        return False
+    below = filter(None, csv.reader(lines[header.row + 1 :], delimiter=delimiter, skipinitialspace=True))
+    fitting = [len(row) == len(header.names) for row in islice(below, ROWS_COMPARED)]
+    return 2 * sum(fitting) >= len(fitting) if fitting else header.row == 0

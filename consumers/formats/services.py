@@ -76,6 +76,8 @@ def read_frame(frame: Frame, record: bytes) -> list[Outcome] | None:
     if frame.envelope and frame.payload:
         commit = COMMIT.decode(frame.payload)
         return [bluesky.read_commit(commit, commit.did, parse_time(commit.time))]
+    if frame.envelope == "error":
+        return [Skip()]
     if frame.event in mastodon.EVENTS and (frame.payload or frame.event in mastodon.OTHER_EVENTS):
         return [mastodon.read_event(frame.event, bytes(frame.payload))]
     if frame.statuses is not None:

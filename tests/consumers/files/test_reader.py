@@ -74,6 +74,7 @@ SAVED = {
     "clean.jsonl": LINES,
     "windows.jsonl": "\ufeff\r\n" + LINES.replace("\n", "\r\n\r\n"),
     "names.jsonl": LINES.replace('"text"', '"Message"').replace("created_at", "Date"),
+    "like_x.jsonl": LINES.replace('"text"', '"full_text"').replace("created_at", "date"),
     "packed": gzip.compress(LINES.encode()),
     "array.json": json.dumps(OBJECTS),
     "indented.json": "\ufeff" + json.dumps(OBJECTS, indent=2, ensure_ascii=False),
@@ -95,6 +96,18 @@ def test_an_empty_file_has_no_posts(read, name):
 def test_each_line_of_plain_text_is_a_post(read):
     lines = ["[1] hello, message, there", "{sigh} no", '"quoted"', "null"]
     assert [text for _, text, _ in read("a.txt", "\r\n\r\n".join(lines))[0]] == lines
+
+
+def test_prose_that_resembles_a_header_is_still_prose(tmp_path):
+    lines = ["good day", "Time, content, love", "bad day", "so so"]
+    (batch,) = batches_of(tmp_path, "a.txt", "\n".join(lines))
+    assert batch.decode().posts.texts == lines
+
+
+@pytest.mark.parametrize("first", ["{broken", "[" * 50_000], ids=["broken", "deep"])
+def test_json_lines_with_no_suffix_and_a_bad_first_line_lose_only_that_line(tmp_path, first):
+    (batch,) = batches_of(tmp_path, "posts", f"{first}\n{LINES}")
+    assert (len(batch.decode().posts), len(batch.decode().rejected)) == (2, 1)
 
 
 def test_a_single_column_keeps_its_commas(read):
@@ -172,10 +185,11 @@ def test_date_and_time_in_two_columns_are_one_time(read):
         ("a.csv", CLEAN.encode("cp1252"), "line 2: not UTF-8.*--encoding"),
         ("a.txt", "good\ncafé".encode("cp1252"), "line 2: not UTF-8.*--encoding"),
         ("a.jsonl", LINES.encode("utf-16"), "not UTF-8.*--encoding"),
+        ("a.csv", "key,type,said\n1,tweet,hi\n2,reply,ho\n", "'key', 'type', 'said'.*--text-column"),
         ("a.csv", "key;said\n1;hi\n", "'key', 'said'.*--text-column"),
         ("a.json", '[{"text": "a"},\n{"text": b}]', "line 2: broken JSON"),
         ("a.json", '[{"text": "a"},', "never closed"),
-        ("a.json", "[" * 20_000, "nested too deeply"),
+        ("a.json", '[{"a":' + "[" * 20_000, "nested too deeply"),
         ("a.csv.gz", gzip.compress(CLEAN.encode())[:-9], "gzip data is damaged"),
         ("a.xlsx", b"PK\x03\x04 and no more", "not an xlsx workbook"),
         ("a.xls", b"\xd0\xcf\x11\xe0", "old or password-protected Excel"),

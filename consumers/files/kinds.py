@@ -65,6 +65,8 @@ def looks_like_table(head: bytes) -> bool:
     is_tight = not any(cell[:1].isspace() for cell in lines[header.row].split(delimiter))
     if len(header.columns) == 1 and (len(header.names) == 1 or not is_tight):
         return False
+    if header.row == 0 and len(header.columns) > 1 and is_tight:
+        return True
     below = filter(None, csv.reader(lines[header.row + 1 :], delimiter=delimiter, skipinitialspace=True))
     fitting = [len(row) == len(header.names) for row in islice(below, ROWS_COMPARED)]
     return 2 * sum(fitting) >= len(fitting) if fitting else header.row == 0

@@ -100,7 +100,7 @@ def test_each_line_of_plain_text_is_a_post(read):
 
 def test_prose_that_resembles_a_header_is_still_prose(tmp_path):
     lines = ["good day", "Time, content, love", "bad day", "so so"]
-    (batch,) = batches_of(tmp_path, "a.txt", "\n".join(lines))
+    (batch,) = batches_of(tmp_path, "a.txt", "\n".join(lines) + "\n")
     assert batch.decode().posts.texts == lines
 
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from models.arrays import Bytes
+from models.arrays import Bytes, Integers
 from models.errors import MoodwireError
 from models.labels import SENTIMENTS
 
-Labels = Sequence[str] | Sequence[int] | Bytes
+Labels = Sequence[str] | Sequence[int] | Bytes | Integers
 NUMBERS: dict[object, int] = {key: number for number, name in enumerate(SENTIMENTS) for key in (number, name)}
 
 

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from models.errors import MoodwireError
-from service.cli import alert, backtest, dead_letters, ingest, roles, topics, up
+from service.cli import alert, backtest, dead_letters, evaluate, ingest, roles, topics, train, up
 
 app = typer.Typer(
     help="Moodwire: a streaming sentiment monitor with exact counts.",
@@ -19,6 +19,8 @@ app.command()(up.up)
 app.command()(roles.consume)
 app.command()(roles.serve)
 app.command()(ingest.ingest)
+app.command()(train.train)
+app.command()(evaluate.evaluate)
 app.add_typer(alert.alert_app, name="alert")
 app.command()(backtest.backtest)
 app.command()(dead_letters.dead_letters)

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -17,6 +17,14 @@ Config = Annotated[
 Port = Annotated[
     int | None,
     typer.Option(min=0, max=65_535, help="The dashboard's port; by default api.port, which is 8000."),
+]
+
+ModelPath = Annotated[
+    Path | None, typer.Option("--model", help="A model file; by default model.path, or the shipped model.")
+]
+ClassifierOption = Annotated[
+    Literal["nb", "maxent"] | None,
+    typer.Option("--classifier", help="Use Naive Bayes or MaxEnt alone, instead of their blend."),
 ]
 
 

@@ -1,0 +1,54 @@
+"""`moodwire evaluate`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from consumers.files.options import FileOptions
+from service.cli.file_options import with_file_options
+from service.cli.options import ClassifierOption, Config, ModelPath
+
+if TYPE_CHECKING:
+    from models.evaluation import Evaluation
+
+
+@with_file_options()
+def evaluate(
+    file: Annotated[Path, typer.Argument(help="A file of posts with labels.")],
+    model: ModelPath = None,
+    classifier: ClassifierOption = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    config: Config = None,
+    *,
+    file_options: FileOptions,
+) -> None:
+    """Measure a model against labelled posts."""
+    from consumers.files.labelled import read_labelled
+    from models.evaluation import evaluate as evaluate_model
+    from models.model_file import load_model
+    from service.settings import load_settings
+
+    loaded = load_model(model or load_settings(config).model.path)
+    evaluation = evaluate_model(loaded, *read_labelled([file], file_options), classifier=classifier)
+    print(json.dumps(asdict(evaluation)) if as_json else as_table(evaluation))
+
+
+def as_table(evaluation: "Evaluation") -> str:
+    totals = ("accuracy", "macro_recall", "macro_f1", "calibration_error")
+    lines = [
+        f"{'posts':<18}{evaluation.posts}",
+        *(f"{name:<18}{getattr(evaluation, name):.4f}" for name in totals),
+    ]
+    by_class = [["", "precision", "recall", "f1", "posts"]] + [
+        [name, f"{own.precision:.4f}", f"{own.recall:.4f}", f"{own.f1:.4f}", str(own.posts)]
+        for name, own in evaluation.classes.items()
+    ]
+    confusion = [["label \\ predicted", *next(iter(evaluation.confusion.values()))]] + [
+        [name, *map(str, row.values())] for name, row in evaluation.confusion.items()
+    ]
+    for table in (by_class, confusion):
+        lines += ["", *(f"{row[0]:<18}" + "".join(f" {cell:>10}" for cell in row[1:]) for row in table)]
+    return "\n".join(lines)

@@ -1,0 +1,96 @@
+"""`moodwire train`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from consumers.files.options import FileOptions
+from models.errors import MoodwireError
+from service.cli.file_options import with_file_options
+
+if TYPE_CHECKING:
+    from models.maxent.gis import Iteration
+
+
+@with_file_options()
+def train(
+    files: Annotated[list[Path], typer.Argument(help="Files of posts with labels.")],
+    out: Annotated[Path, typer.Option(help="The model file to write.")],
+    base: Annotated[str | None, typer.Option(metavar="MODEL", help="Adapt this model, or `default`.")] = None,
+    language: Annotated[
+        str | None, typer.Option(help="The texts' language; by default told from them.")
+    ] = None,
+    lexicon: Annotated[list[Path] | None, typer.Option(help="A lexicon file; may be repeated.")] = None,
+    min_count: Annotated[int | None, typer.Option(help="Rarer words are unknown; by default 1.")] = None,
+    min_bigram_count: Annotated[
+        int | None, typer.Option(help="Rarer bigrams are dropped; by default 2.")
+    ] = None,
+    balanced: Annotated[bool, typer.Option(help="Give each class the same weight.")] = True,
+    variance: Annotated[float | None, typer.Option(help="Of MaxEnt's Gaussian prior; inf for none.")] = None,
+    held_out: Annotated[
+        float | None, typer.Option(help="The share of posts to calibrate on; by default 0.1.")
+    ] = None,
+    *,
+    file_options: FileOptions,
+) -> None:
+    """Build a model from labelled posts, or adapt one to them."""
+    from consumers.files.labelled import read_labelled
+    from models.lexicons.files import read_lexicon
+    from models.model_file import load_model, save_model
+    from models.training.options import Options
+    from models.training.train import train as train_model
+
+    _check_output(out, [*files, *(lexicon or ())])
+    options = Options(
+        language=language,
+        lexicons=tuple(map(read_lexicon, lexicon or ())),
+        balanced=balanced,
+        **_given(
+            min_count=min_count, min_bigram_count=min_bigram_count, variance=variance, held_out=held_out
+        ),
+    )
+    base_model = load_model(base) if base else None
+    texts, labels = read_labelled(files, file_options)
+    with _progress(f"Reading the features of {len(texts):,} posts") as on_iteration:
+        model = train_model(texts, labels, options, base_model, on_iteration=on_iteration)
+    data = model.metadata["data"] | {"files": [file.name for file in files]}
+    model = replace(model, metadata=model.metadata | {"data": data})
+    save_model(model, out)
+    print(
+        f"Wrote {out}: model {model.version}, {len(texts):,} posts, {len(model.space.vocabulary):,} words, "
+        f"language {model.language.tag or 'unknown'}, classes {', '.join(model.classes)}"
+    )
+
+
+def _given(**values: object) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _check_output(out: Path, inputs: list[Path]) -> None:
+    """Before the work, rather than after it."""
+    if out.is_dir() or not out.parent.is_dir():
+        raise MoodwireError(f"cannot write {out}: --out must name a file in a folder that exists")
+    if out.resolve() in [path.resolve() for path in inputs]:
+        raise MoodwireError(f"{out} is one of the inputs; give --out another name")
+
+
+@contextmanager
+def _progress(first_step: str) -> Iterator[Callable[["Iteration"], None]]:
+    from rich.console import Console
+
+    with Console(stderr=True).status(first_step) as status:
+
+        def report(step: "Iteration") -> None:
+            status.update("Fitting MaxEnt")
+            print(
+                f"iteration {step.number}: log-likelihood {step.log_likelihood:.3f}, "
+                f"squared error {step.squared_error:.3f}",
+                file=sys.stderr,
+            )
+
+        yield report

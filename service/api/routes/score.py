@@ -1,5 +1,102 @@
-"""Scoring posts on request."""
+"""Scoring posts on request. The body is read by the decoder that the consumers use."""
 
-from fastapi import APIRouter
+from typing import Annotated, Any
+
+import msgspec
+from fastapi import APIRouter, Query, Request, Response
+from starlette.concurrency import run_in_threadpool
+
+from consumers.formats.decoder import Decoder
+from consumers.formats.fields import Fields
+from consumers.formats.repair import repair_json
+from models.blend import Classifier
+from models.errors import MoodwireError
+from models.model import Model
+from models.results import public_results
+from models.text.scanner import tokenise
 
 router = APIRouter(tags=["score"])
+
+MAX_POSTS, MAX_EXPLAINED_POSTS, MAX_EXPLAINED_CHARACTERS = 10_000, 100, 100_000
+# Scoring this much takes less time than handing it to a thread.
+INLINE_BYTES = 20_000
+DECODER = Decoder(Fields())
+BODY = {
+    "content": {"application/json": {"example": {"text": "not bad at all", "lang": "en"}}},
+    "required": True,
+}
+
+
+class Many(msgspec.Struct):
+    texts: list[msgspec.Raw] | None = None
+    posts: list[msgspec.Raw] | None = None
+
+
+ENVELOPE = msgspec.json.Decoder(Many | list[msgspec.Raw])
+
+
+@router.post("/score", openapi_extra={"requestBody": BODY})
+async def score(
+    request: Request,
+    explain: Annotated[bool, Query(description="Add each feature's part in each classifier")] = False,
+    classifier: Classifier | None = None,
+) -> Response:
+    """One post gives one result. A list of posts or strings, bare or under `texts` or `posts`, gives `results`."""
+    body, model = await request.body(), request.app.state.services.model.current
+    if len(body) <= INLINE_BYTES and not explain:
+        answer = _answer(body, model, classifier, explain)
+    else:
+        answer = await run_in_threadpool(_answer, body, model, classifier, explain)
+    return Response(answer, media_type="application/json")
+
+
+def _answer(body: bytes, model: Model, classifier: Classifier | None, explain: bool) -> bytes:
+    many = _records(body)
+    decoded = DECODER.decode([body] if many is None else many)
+    for record, reason in decoded.rejected:
+        raise MoodwireError(f"Post {record + 1}: {reason}.")
+    posts = decoded.posts
+    if decoded.skipped:
+        raise MoodwireError("A delete, a notice or an empty record is no post, and can't be scored.")
+    _check_count(len(posts))
+    results: list[dict[str, Any]] = public_results(
+        model.score(tokenise(posts.texts), posts.langs, classifier=classifier)
+    )
+    for result, post_id, text in zip(results, posts.ids, posts.texts, strict=True):
+        result["id"], result["text"] = post_id or None, text
+    if explain:
+        if len(posts) > MAX_EXPLAINED_POSTS or sum(map(len, posts.texts)) > MAX_EXPLAINED_CHARACTERS:
+            raise MoodwireError(
+                f"At most {MAX_EXPLAINED_POSTS} posts and {MAX_EXPLAINED_CHARACTERS:,} characters are explained at once."
+            )
+        for result, explanation in zip(
+            results, model.explain(posts.texts, classifier=classifier), strict=True
+        ):
+            result["explanation"] = explanation
+    return msgspec.json.encode(results[0] if many is None and len(results) == 1 else {"results": results})
+
+
+def _records(body: bytes) -> list[bytes] | None:
+    """None if the body is itself one record."""
+    try:
+        envelope = ENVELOPE.decode(repair_json(body))
+    except (ValueError, RecursionError) as error:
+        raise MoodwireError(
+            f'The body must be JSON such as {{"text": "…"}}, or a list of those: {error}'
+        ) from error
+    items = (
+        envelope
+        if isinstance(envelope, list)
+        else envelope.texts
+        if envelope.posts is None
+        else envelope.posts
+    )
+    if items is None:
+        return None
+    _check_count(len(items))
+    return [b'{"text":%b}' % item if item.startswith(b'"') else item for item in map(bytes, items)]
+
+
+def _check_count(posts: int) -> None:
+    if posts > MAX_POSTS:
+        raise MoodwireError(f"That is {posts:,} posts, and a request may have {MAX_POSTS:,}.")

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from models.errors import MoodwireError
-from service.cli import alert, backtest, dead_letters, evaluate, ingest, roles, topics, train, up
+from service.cli import alert, backtest, dead_letters, evaluate, ingest, roles, score, topics, train, up
 
 app = typer.Typer(
     help="Moodwire: a streaming sentiment monitor with exact counts.",
@@ -19,6 +19,7 @@ app.command()(up.up)
 app.command()(roles.consume)
 app.command()(roles.serve)
 app.command()(ingest.ingest)
+app.command()(score.score)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.add_typer(alert.alert_app, name="alert")

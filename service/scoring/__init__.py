@@ -1,0 +1,1 @@
+"""`moodwire score`: a file of posts to their labels, with no servers."""

@@ -79,10 +79,12 @@ async def open_dashboards(url: str, count: int, seconds: float, commit: Callable
     return refreshes
 
 
-def announce_post(store: Store) -> None:
+def announce_posts(store: Store, names: Sequence[str]) -> None:
+    """Tells readers that every topic's newest minute has changed."""
+    minutes = np.full(len(names), floor_to(int(time.time()), MINUTE) - MINUTE)
     transaction = Transaction(store)
-    one = np.zeros(1, np.int64)
-    publish_update(transaction, ["all"], Sums(one, one, np.eye(1, BUCKET_WIDTH, dtype=np.int64)))
+    counts = np.ones((len(names), BUCKET_WIDTH), np.int64)
+    publish_update(transaction, names, Sums(np.arange(len(names)), minutes, counts))
     transaction.commit()
 
 
@@ -93,26 +95,28 @@ def reads_so_far(store: Store) -> int:
     return sum(stat["calls"] for name, stat in stats.items() if name not in writers)
 
 
-def latency_table(client: httpx.Client, names: Sequence[str], repeats: int) -> None:
+def latency_table(store: Store, client: httpx.Client, names: Sequence[str], repeats: int) -> None:
     requests = [f"overview?range={name}" for name in ("auto", "1h", "24h", "7d", "30d")]
     requests += [f"topics/NAME/series?{query}" for query in ("range=auto", "step=minute")]
     requests += [f"topics/NAME/series?range=30d&step={step}" for step in ("quarter", "hour", "day")]
-    print("| Request, unshared | Median, ms | 95th percentile, ms |\n| --- | --- | --- |")
+    print("Milliseconds for unshared answers, with every topic changing between requests:\n")
+    print("| Request | Median | 95th percentile | First |\n| --- | --- | --- | --- |")
     for request in requests:
         seconds = []
         for name in np.resize(names[:: max(len(names) // repeats, 1)], repeats):
+            announce_posts(store, names)
             began = time.perf_counter()
             client.get(f"/{request.replace('NAME', name)}&tz={ZONE}").raise_for_status()
             seconds.append(time.perf_counter() - began)
         median, slow = np.percentile(seconds, [50, 95]) * 1000
-        print(f"| `{request}` | {median:.0f} | {slow:.0f} |", flush=True)
+        print(f"| `{request}` | {median:.0f} | {slow:.0f} | {seconds[0] * 1000:.0f} |", flush=True)
 
 
-def load_table(store: Store, url: str, seconds: float) -> None:
+def load_table(store: Store, names: Sequence[str], url: str, seconds: float) -> None:
     print("\n| Open dashboards | Redis commands a second | Refreshes a second, each |\n| --- | --- | --- |")
     for count in 1, 100:
         before = reads_so_far(store)
-        refreshes = asyncio.run(open_dashboards(url, count, seconds, lambda: announce_post(store)))
+        refreshes = asyncio.run(open_dashboards(url, count, seconds, lambda: announce_posts(store, names)))
         commands = (reads_so_far(store) - before) / seconds
         print(f"| {count} | {commands:,.0f} | {np.mean(refreshes) / seconds:.1f} |", flush=True)
 
@@ -135,8 +139,8 @@ def main() -> None:
             httpx.Client(base_url=url, timeout=120, transport=httpx.HTTPTransport(retries=8)) as client,
         ):
             client.get("/status").raise_for_status()
-            latency_table(client, names, arguments.repeats)
-            load_table(store, url, arguments.seconds)
+            latency_table(store, client, names, arguments.repeats)
+            load_table(store, names, url, arguments.seconds)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import partial
 from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from consumers.buckets import BUCKET_WIDTH, DAY, HOUR, MINUTE, QUARTER, STORED_STEPS, Clock, ceil_to, floor_to
 from consumers.store.clock import read_clock
 from consumers.store.connection import Store
-from consumers.store.counts import read_counts
+from consumers.store.counts import ReadCounts, read_counts
 from models.arrays import Integers
 from models.errors import MoodwireError
 
@@ -44,19 +45,24 @@ def summarise(
     store: Store, names: Sequence[str], start: int | None = None, end: int | None = None
 ) -> Summary:
     """From `start` up to `end`; a missing bound means as far as there is data."""
+    read = partial(read_counts, store)
+    return _untrimmed(
+        store, lambda clock: summary_of(read, clock, names, start, end), lambda found: found.start
+    )
 
-    def read(clock: Clock) -> Summary:
-        stored_start, stored_end = _day_span(clock)
-        first, last = _bounds(start, end, stored_start, stored_end)
-        first_step = clock.finest_step(first) if start is not None else MINUTE
-        last_step = clock.finest_step(last) if end is not None else MINUTE
-        first, last = floor_to(first, first_step), ceil_to(last, last_step)
-        counts = np.zeros((len(names), BUCKET_WIDTH), np.int64)
-        for step, part_start, part_end in cover(max(first, stored_start), min(last, stored_end)):
-            counts += read_counts(store, names, step, part_start, part_end).sum(axis=1)
-        return Summary(first, last, max(first_step, last_step), counts)
 
-    return _untrimmed(store, read, lambda summary: summary.start)
+def summary_of(
+    read: ReadCounts, clock: Clock, names: Sequence[str], start: int | None, end: int | None
+) -> Summary:
+    stored_start, stored_end = _day_span(clock)
+    first, last = _bounds(start, end, stored_start, stored_end)
+    first_step = clock.finest_step(first) if start is not None else MINUTE
+    last_step = clock.finest_step(last) if end is not None else MINUTE
+    first, last = floor_to(first, first_step), ceil_to(last, last_step)
+    counts = np.zeros((len(names), BUCKET_WIDTH), np.int64)
+    for step, part_start, part_end in cover(max(first, stored_start), min(last, stored_end)):
+        counts += read(names, step, part_start, part_end).sum(axis=1)
+    return Summary(first, last, max(first_step, last_step), counts)
 
 
 def read_series(

@@ -1,6 +1,6 @@
 """Counts by topic and time: one hash for each topic, step and stretch of 96 buckets."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -19,6 +19,7 @@ FEW_BUCKETS = 16
 
 
 Names = Sequence[str] | Mapping[int, str]
+ReadCounts = Callable[[Sequence[str], int, int, int], Integers]  # `read_counts` with its store given
 
 
 def overlap_name(one: str, other: str) -> str:

@@ -50,8 +50,17 @@ def read_updates(store: Store, after: str, wait_seconds: float | None = None) ->
     """Updates since the one with that id, waiting for the first if asked to."""
     with store.redis() as client:
         streams = client.xread({store.key(UPDATES): after}, block=wait_seconds and int(wait_seconds * 1000))
-    return [
-        Update(entry_id.decode(), msgspec.json.decode(fields[b"topics"], type=dict[str, Change]))
-        for _, entries in streams
-        for entry_id, fields in entries
-    ]
+    return [_update(*entry) for _, entries in streams for entry in entries]
+
+
+def updates_after(store: Store, last: str, limit: int) -> list[Update] | None:
+    """None if there are too many, or some may have been lost, as the one with the id `last` has."""
+    with store.redis() as client:
+        entries = client.xrange(store.key(UPDATES), last, count=limit + 1)
+    if (entries[0][0].decode() if entries else "0-0") != last or len(entries) > limit:
+        return None
+    return [_update(*entry) for entry in entries[1:]]
+
+
+def _update(entry_id: bytes, fields: dict[bytes, bytes]) -> Update:
+    return Update(entry_id.decode(), msgspec.json.decode(fields[b"topics"], type=dict[str, Change]))

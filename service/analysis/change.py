@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from consumers.buckets import MINUTE, POSTS, Clock, ceil_to
-from consumers.store.connection import Store
-from consumers.timeline import summarise
+from consumers.store.counts import ReadCounts
+from consumers.timeline import summary_of
 from models.arrays import Integers
 from service.analysis.beginnings import first_buckets
 from service.analysis.intervals import net_interval
@@ -23,15 +23,15 @@ class Change(NamedTuple):
 
 
 def changes(
-    store: Store, names: Sequence[str], counts: Integers, start: int, end: int, clock: Clock
+    read: ReadCounts, names: Sequence[str], counts: Integers, start: int, end: int, clock: Clock
 ) -> list[Change]:
     """`counts` are the topics' for the period. If it is unfinished, the earlier one is cut as short."""
     length, reached = end - start, min(end, ceil_to((clock.newest or 0) + 1, MINUTE))
     if clock.oldest is None or reached - length <= clock.oldest or reached <= start:
         return [Change(None, None, False)] * len(names)
-    earlier = summarise(store, names, max(start - length, 0), reached - length)
+    earlier = summary_of(read, clock, names, max(start - length, 0), reached - length)
     latest_start = earlier.start + int(LATE_START * length)
-    begins = first_buckets(store, names, clock, latest_start) if clock.oldest <= latest_start else {}
+    begins = first_buckets(read, names, clock, latest_start) if clock.oldest <= latest_start else {}
     # Past a horizon the earlier period is widened to whole buckets, so rates are compared.
     usual = earlier.counts[:, POSTS].sum(axis=1) * (reached - start) / (earlier.end - earlier.start)
     now, before = net_interval(counts), net_interval(earlier.counts)

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from consumers.buckets import DAY, MINUTE, STORED_STEPS, Clock, ceil_to, floor_to
-from consumers.store.connection import Store
-from consumers.store.counts import read_counts
-from consumers.timeline import summarise
+from consumers.store.counts import ReadCounts
+from consumers.timeline import summary_of
 from models.arrays import Integers
 from service.analysis.change import Change, changes
 from service.analysis.ranges import RangeName, bounds_of
@@ -31,19 +30,21 @@ class Glance(NamedTuple):
     sparks: Integers  # [topics, points, BUCKET_WIDTH]
 
 
-def glance(store: Store, names: Sequence[str], range_name: RangeName, clock: Clock, zone: tzinfo) -> Glance:
+def glance(
+    read: ReadCounts, names: Sequence[str], range_name: RangeName, clock: Clock, zone: tzinfo
+) -> Glance:
     assert clock.oldest is not None and clock.newest is not None
     start, end = bounds_of(range_name, clock, zone)
     first, reached = max(start, clock.oldest), ceil_to(clock.newest + 1, MINUTE)
     step = _spark_step(first, reached, len(names), clock)
-    buckets = read_counts(store, names, step, floor_to(first, step), ceil_to(reached, step))
+    buckets = read(names, step, floor_to(first, step), ceil_to(reached, step))
     if start % step == 0 or start <= clock.oldest:
         counts = buckets.sum(axis=1)
     else:
-        start, _, _, counts = summarise(store, names, start, None)
+        start, _, _, counts = summary_of(read, clock, names, start, None)
     together = -(-buckets.shape[1] // SPARK_POINTS)
     sparks = np.add.reduceat(buckets, np.arange(0, buckets.shape[1], together), axis=1)
-    compared = changes(store, names, counts, start, end, clock)
+    compared = changes(read, names, counts, start, end, clock)
     return Glance(start, end, counts, compared, floor_to(first, step), step * together, sparks)
 
 

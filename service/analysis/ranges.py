@@ -7,8 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from consumers.buckets import DAY, HOUR, MINUTE, POSTS, QUARTER, Clock, ceil_to, floor_to
-from consumers.store.connection import Store
-from consumers.store.counts import read_counts
+from consumers.store.counts import ReadCounts
 from consumers.timeline import STEPS, StepName, edges_of
 from models.arrays import Integers
 from service.analysis.intervals import THIN_POSTS
@@ -48,7 +47,7 @@ def bounds_of(name: RangeName, clock: Clock, zone: tzinfo) -> tuple[int, int]:
     return end - seconds, end
 
 
-def fitting_ranges(store: Store, names: Sequence[str], clock: Clock, now: float) -> list[RangeName]:
+def fitting_ranges(read: ReadCounts, names: Sequence[str], clock: Clock, now: float) -> list[RangeName]:
     """For each topic the shortest range that holds enough of its posts, or all that there are."""
     assert clock.oldest is not None and clock.newest is not None
     chosen: dict[str, RangeName] = {}
@@ -58,7 +57,7 @@ def fitting_ranges(store: Store, names: Sequence[str], clock: Clock, now: float)
             break
         if not (is_archive and seconds < DAY):
             waiting = [topic for topic in names if topic not in chosen]
-            posts = _about_how_many(store, waiting, seconds, clock)
+            posts = _about_how_many(read, waiting, seconds, clock)
             chosen |= {topic: name for topic, count in zip(waiting, posts, strict=True) if count >= enough}
     return [chosen.get(topic, "all") for topic in names]
 
@@ -71,10 +70,10 @@ def fitting_step(seconds: int, posts: int) -> StepName:
     return next((name for name in steps if posts * STEPS[name] >= THIN_POSTS * seconds), steps[-1])
 
 
-def _about_how_many(store: Store, names: Sequence[str], seconds: int, clock: Clock) -> Integers:
+def _about_how_many(read: ReadCounts, names: Sequence[str], seconds: int, clock: Clock) -> Integers:
     """Posts in the last `seconds`, judged from a few coarse buckets."""
     end = (clock.newest or 0) + 1
     step = QUARTER if seconds < DAY and clock.keeps(QUARTER, end - seconds - QUARTER) else DAY
     start = floor_to(end - (seconds if step == DAY else min(seconds, 3 * HOUR)), step)
-    posts = read_counts(store, names, step, start, ceil_to(end, step))[..., POSTS].sum(axis=(1, 2))
+    posts = read(names, step, start, ceil_to(end, step))[..., POSTS].sum(axis=(1, 2))
     return np.asarray(posts * seconds // (end - start))

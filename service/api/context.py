@@ -1,10 +1,12 @@
 """What routes are given."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated
 
 from fastapi import Depends, Request
 
+from consumers.remembered_counts import RememberedCounts
 from consumers.store.connection import Store
 from consumers.store.topics import read_topic
 from consumers.topics.editing import NoSuchTopic
@@ -18,6 +20,10 @@ class Services:
     settings: Settings
     store: Store
     model: ActiveModel
+
+    @cached_property
+    def remembered_counts(self) -> RememberedCounts:
+        return RememberedCounts(self.store)
 
 
 async def _services(request: Request) -> Services:

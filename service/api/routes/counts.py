@@ -2,6 +2,7 @@
 
 import time
 from datetime import datetime, tzinfo
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
@@ -10,6 +11,7 @@ from pydantic import BaseModel, Field
 from consumers.buckets import POSTS, STORED_STEPS, Clock
 from consumers.store.clock import read_clock
 from consumers.store.connection import Store
+from consumers.store.counts import read_counts
 from consumers.store.models import read_swaps
 from consumers.timeline import RangeError, StepName, read_series, summarise
 from service.analysis.beginnings import first_bucket
@@ -70,7 +72,9 @@ def summary(
     found = summarise(store, [topic.name], span.start, span.end)
     change = None
     if compare:
-        change = changes(store, [topic.name], found.counts, found.start, found.end, clock)[0]._asdict()
+        change = changes(
+            partial(read_counts, store), [topic.name], found.counts, found.start, found.end, clock
+        )[0]._asdict()
     bounds = _bounds(topic.name, [found.start, found.end] if found.end else [], span.zone, range_name)
     return as_json(
         bounds | {"step": STORED_STEPS[found.step], **counts_of(found.counts)[0], "change": change}
@@ -91,7 +95,11 @@ def series(
         posts = int(summarise(store, [topic.name], span.start, span.end).counts[0, POSTS].sum())
         step = fitting_step(span.end - span.start, posts)
     found = read_series(store, [topic.name], span.start, span.end, step, span.zone)
-    edges, zone, begins = found.edges, found.zone, first_bucket(store, topic.name, clock)
+    edges, zone, begins = (
+        found.edges,
+        found.zone,
+        first_bucket(partial(read_counts, store), topic.name, clock),
+    )
     points = zip(edges, counts_of(found.counts[0]), strict=False)
     swaps = [swap for swap in reversed(read_swaps(store)) if edges and edges[0] <= swap.at < edges[-1]]
     return as_json(
@@ -119,7 +127,11 @@ def _resolved(
         return None, span
     if named is None or clock.newest is None:
         return None, span
-    name = fitting_ranges(store, [topic], clock, time.time())[0] if named == "auto" else named
+    name = (
+        fitting_ranges(partial(read_counts, store), [topic], clock, time.time())[0]
+        if named == "auto"
+        else named
+    )
     return name, TimeRange(*bounds_of(name, clock, span.zone), span.zone)
 
 

@@ -57,15 +57,16 @@ def overview(
     if clock.newest is None:
         return as_json({"topics": []})
     names = list(read_topics(store))
-    ranges = fitting_ranges(store, names, clock, time.time()) if named == "auto" else [named] * len(names)
-    groups: dict[RangeName, list[str]] = defaultdict(list)
-    for name, range_name in zip(names, ranges, strict=True):
-        groups[range_name].append(name)
-    rows = {
-        row["topic"]: row
-        for range_name, group in groups.items()
-        for row in _rows(group, range_name, glance(store, group, range_name, clock, zone), zone)
-    }
+    with context.remembered_counts.reading() as read:
+        ranges = fitting_ranges(read, names, clock, time.time()) if named == "auto" else [named] * len(names)
+        groups: dict[RangeName, list[str]] = defaultdict(list)
+        for name, range_name in zip(names, ranges, strict=True):
+            groups[range_name].append(name)
+        rows = {
+            row["topic"]: row
+            for range_name, group in groups.items()
+            for row in _rows(group, range_name, glance(read, group, range_name, clock, zone), zone)
+        }
     return as_json({"topics": [rows[name] for name in names]})
 
 

@@ -3,9 +3,9 @@ import time
 
 from playwright.sync_api import expect
 
-from consumers.sources.source import Chunk
+from consumers.sources.source import Gap
 from consumers.store.heartbeats import Heartbeat, write_heartbeat
-from consumers.store.positions import move_position
+from consumers.store.positions import add_gap
 from consumers.store.totals import Outcomes, add_outcomes
 from consumers.store.transaction import Transaction
 from tests.support.alerting import Scene
@@ -45,7 +45,7 @@ def test_signs_tell_of_a_stale_feed_a_backlog_a_problem_and_a_gap(site, page):
     write_heartbeat(
         transaction, "other", Heartbeat(time.time(), "", {"t-0": 50_000}, ["t-0"], "Wrong fields")
     )
-    move_position(transaction, Chunk("t-0", None, "9", "", "", [], [], [], gap=("retention", 7)), now)
+    add_gap(transaction, "t-0", Gap("retention", 7), now)
     transaction.commit()
     for text in "Behind. 50,000 records", "Problem. Wrong fields", "Gap. t-0 lost 7 records":
         expect(signs).to_contain_text(text)

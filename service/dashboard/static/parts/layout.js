@@ -14,8 +14,6 @@ export const problem = (error) => h("p.problem", { role: "alert" }, error.messag
 
 export const badge = (text, kind, title) => h("span.badge", { class: kind, title }, text);
 
-export const facts = (pairs) => h("dl.facts", pairs.map(([name, value]) => h("div", h("dt", name), h("dd", value))));
-
 /** Links that save an API answer. `name` is the file's, and says what they save to a screen reader. */
 export function exports(name, path, query = {}) {
   const link = (format, more) =>

@@ -39,7 +39,7 @@ export function why(scope, topic, range, letGo) {
       driverList(drivers[label], label, { chosen: term, onChoose: (term) => change({ term }) }),
       h("div.panel-head", h("h3.muted", term ? `Posts with “${term}”` : "Posts"),
         exports(`${topic}-${label}-posts`, postsPath, { ...postsQuery(label), limit: 200 })),
-      posts.length ? postList(posts, { topic }) : empty(`No ${label} post${term ? " with that" : ""} is kept from this time`));
+      posts.length ? postList(posts) : empty(`No ${label} post${term ? " with that" : ""} is kept from this time`));
     return [
       h("div.heading",
         h("div.row", h("h2", `Why: ${period(from, to)}`), badge("approximate", null, "From a sample of the posts. The counts above are exact."),

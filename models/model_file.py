@@ -77,7 +77,9 @@ def _unpack(data: bytes, name: str) -> tuple[bytes, bytes]:
         raise ModelFileError(f"{name} has model format {file_format}, newer than {FORMAT}; upgrade Moodwire")
     expected = HEADER.size + packed_size
     if len(data) < expected:
-        raise ModelFileError(f"{name} is cut short: it has {len(data):,} of {expected:,} bytes; copy it again")
+        raise ModelFileError(
+            f"{name} is cut short: it has {len(data):,} of {expected:,} bytes; copy it again"
+        )
     try:
         content = zlib.decompressobj().decompress(data[HEADER.size :], min(size, LARGEST_CONTENT) + 1)
     except zlib.error:
@@ -98,6 +100,7 @@ def _check(model: Model) -> None:
         and all(rewrite.pattern for rewrite in grammar.rewrites)
         and all(word and "\n" not in word for word in grammar.words())
         and (vocabulary.ids(grammar.words()) >= 0).all(),
+        "dictionary": vocabulary.speller is None or vocabulary.speller.is_sound(),
         "lexicon": lexicon.first_entry.shape == (len(vocabulary) + 1,)
         and lexicon.first_entry[0] == 0
         and (lexicon.first_entry[1:] >= lexicon.first_entry[:-1]).all()

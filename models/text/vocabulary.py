@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from models.arrays import Bytes, Hashes, Indices
-from models.kernels import kernel
+from models.spelling.speller import Speller
 from models.text.grammar import ENDS_PATTERN, ROLES, Grammar
 from models.text.hash_table import ABSENT, build_table, find_all
-from models.text.terms import PLACEHOLDERS
-from models.text.tokens import hash_span
+from models.text.line_hashes import hash_lines
+from models.text.terms import PLACEHOLDERS, UNKNOWN
 
 
 class RewriteTable(NamedTuple):
@@ -29,11 +29,12 @@ class Vocabulary:
 
     spellings: str  # each word and a newline
     grammar: Grammar
+    speller: Speller | None = None  # for the words that are not here
 
     @classmethod
-    def of(cls, words: Iterable[str], grammar: Grammar) -> "Vocabulary":
+    def of(cls, words: Iterable[str], grammar: Grammar, speller: Speller | None = None) -> "Vocabulary":
         distinct = dict.fromkeys([*PLACEHOLDERS, *words, *grammar.words()])
-        return cls("\n".join(distinct) + "\n", grammar)
+        return cls("\n".join(distinct) + "\n", grammar, speller)
 
     def __len__(self) -> int:
         return len(self.hashes)
@@ -44,7 +45,7 @@ class Vocabulary:
 
     @cached_property
     def hashes(self) -> Hashes:
-        return _hash_lines(self.spellings)
+        return hash_lines(self.spellings)
 
     @cached_property
     def slots(self) -> Hashes:
@@ -52,7 +53,13 @@ class Vocabulary:
 
     def ids(self, words: Iterable[str]) -> Indices:
         """ABSENT for a word that is not here."""
-        return find_all(self.slots, _hash_lines("".join(f"{word}\n" for word in words)))
+        return find_all(self.slots, hash_lines("".join(f"{word}\n" for word in words)))
+
+    @cached_property
+    def corrections(self) -> Indices:
+        """The id of each word that the speller can correct to, and UNKNOWN last, for ABSENT to index."""
+        targets = self.speller.hashes[: self.speller.target_count] if self.speller else self.hashes[:0]
+        return np.maximum(np.append(find_all(self.slots, targets), ABSENT), UNKNOWN).astype(np.int32)
 
     @cached_property
     def roles(self) -> Bytes:
@@ -75,18 +82,3 @@ class Vocabulary:
         rows = np.full((len(phrases), lengths.max(initial=1) + 1), ABSENT, np.int32)
         rows[np.arange(rows.shape[1]) < lengths[:, None]] = self.ids(w for phrase in phrases for w in phrase)
         return rows
-
-
-def _hash_lines(lines: str) -> Hashes:
-    hashes = np.empty(lines.count("\n"), np.uint64)
-    _hash_each_line(np.frombuffer(lines.encode(), np.uint8), hashes)
-    return hashes
-
-
-@kernel
-def _hash_each_line(text: Bytes, hashes: Hashes) -> None:
-    start, line = 0, 0
-    for position in range(len(text)):
-        if text[position] == ord("\n"):
-            hashes[line] = hash_span(text, start, position)
-            start, line = position + 1, line + 1

@@ -15,6 +15,7 @@ from models.maxent.gis import Schedule
 class Options:
     language: str | None = None  # a tag; by default it is told from the texts
     lexicons: tuple[Lexicon, ...] = ()
+    spelling: bool = False  # correct the English words that the vocabulary lacks
     min_count: int = 1  # rarer words are UNK, unless a lexicon has them
     min_bigram_count: int = 2
     balanced: bool = True  # each class weighs the same, however many posts it has

@@ -13,9 +13,11 @@ from models.language.evidence import common_words, guess_language, learn_languag
 from models.language.tags import primary_language
 from models.model import Model
 from models.naive_bayes import NaiveBayes
+from models.spelling.speller import english_speller
 from models.text.grammar import load_grammar
 from models.text.vocabulary import Vocabulary
 from models.training.lexicon_table import NO_LEXICON, extend_table, respell
+from models.training.misspellings import rare_misspellings
 from models.training.options import Options
 from models.training.survey import Spellings, count_spellings, frequent_bigrams
 
@@ -25,6 +27,8 @@ def blank_model(texts: Sequence[str], classes: tuple[str, ...], options: Options
     spellings = count_spellings(texts)
     tag = guess_language(spellings.words) if options.language is None else primary_language(options.language)
     # A few short lines may not show their language. English negators do no harm in another.
+    if options.spelling and tag not in ("en", ""):
+        raise MoodwireError(f"spelling correction is for English only, and the texts' language is {tag!r}")
     empty = FeatureSpace(Vocabulary.of((), load_grammar(tag or "en")), NO_LEXICON, np.zeros(0, np.uint64))
     listed = [word for words in common_words().values() for word in words]
     space = _grown(empty, [], texts, spellings, listed, options)
@@ -64,13 +68,19 @@ def _grown(
     rewrites = dict.fromkeys([*grammar.rewrites, *(rule for _, rules in respelt for rule in rules)])
     counts = spellings.words + spellings.signs
     known = {word for lexicon in lexicons for word in lexicon.words}
+    speller = space.vocabulary.speller or (english_speller() if options.spelling else None)
+    slips = rare_misspellings(counts, speller, known.union(first_words)) if speller else set()
     words = [
         *first_words,
-        *(word for word, count in counts.most_common() if count >= options.min_count or word in known),
+        *(
+            word
+            for word, count in counts.most_common()
+            if (count >= options.min_count and word not in slips) or word in known
+        ),
         *(word for lexicon in lexicons for word in lexicon.words),
         *last_words,
     ]
-    vocabulary = Vocabulary.of(words, replace(grammar, rewrites=tuple(rewrites)))
+    vocabulary = Vocabulary.of(words, replace(grammar, rewrites=tuple(rewrites)), speller)
     bigrams = frequent_bigrams(texts, vocabulary, options.min_bigram_count)
     return FeatureSpace(
         vocabulary,

@@ -6,7 +6,19 @@ import sys
 import typer
 
 from models.errors import MoodwireError
-from service.cli import alert, backtest, dead_letters, evaluate, ingest, roles, score, topics, train, up
+from service.cli import (
+    alert,
+    backtest,
+    dead_letters,
+    evaluate,
+    ingest,
+    roles,
+    score,
+    spell,
+    topics,
+    train,
+    up,
+)
 
 app = typer.Typer(
     help="Moodwire: a streaming sentiment monitor with exact counts.",
@@ -23,6 +35,7 @@ app.command()(score.score)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.add_typer(alert.alert_app, name="alert")
+app.command()(spell.spell)
 app.command()(backtest.backtest)
 app.command()(dead_letters.dead_letters)
 app.add_typer(topics.app, name="topics")

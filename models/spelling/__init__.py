@@ -1,0 +1,1 @@
+"""Noisy-channel spelling correction."""

@@ -24,12 +24,14 @@ from service.alerting.ledger import LAYOUT, Ledger, Outcome
 from service.alerting.matches import new_matches
 from service.alerting.paging import announce, explains, is_due
 from service.alerting.progress import Progress
+from service.alerting.reasons import add_reasons
 from service.alerting.settings import AlertSettings
 from service.alerting.silences import Silence, current_silences
 
 log = logging.getLogger(__name__)
 
 TURN_SECONDS = 2.0
+DRIVERS_A_TURN = 20  # they take time, and when everything fires at once the pages must not wait
 
 
 class Alerter:
@@ -70,6 +72,7 @@ class Alerter:
         outcome.messages += [(channel, ended) for ended in outcome.resolved for channel in ended.channels]
         announced = self._page(ledger, outcome, silences, now)
         for notice in new_matches(self._store, ledger.shared, silences, now, self._settings):
+            add_reasons(self._store, notice, int(now) + MINUTE, with_drivers=False)
             outcome.messages += announce(notice, [], partial(self._same_trouble, int(now)), self._settings)
             # It goes straight into the history: there is no end to tell of.
             outcome.resolved.append(replace(notice, resolved_at=notice.fired_at))
@@ -85,15 +88,18 @@ class Alerter:
     def _follow_topics(self, ledger: Ledger, topics: Topics, status: Status, end: int) -> list[Incident]:
         ended = []
         for name, watch in list(ledger.watches.items()):
-            is_edited = name in topics and topics[name].changed_at != watch.changed_at
+            topic = topics.get(name)
+            is_edited = topic and (
+                topic.filling or (topic.changed_at, topic.filled_at) != (watch.changed_at, watch.filled_at)
+            )
             is_outdated = ledger.shared.layout != LAYOUT or end - watch.through > LEARNED_SECONDS
-            if is_edited or is_outdated or name not in topics:
+            if is_edited or is_outdated or not topic:
                 ended += ledger.watches.pop(name).close("rule changed" if is_edited else "no longer watched")
         ledger.shared.layout = LAYOUT
-        for name in topics.keys() - ledger.watches.keys():
-            ledger.watches[name] = new_watch(
-                topics[name], max(status.clock.oldest or 0, end - LEARNED_SECONDS)
-            )
+        earliest = max(status.clock.oldest or 0, end - LEARNED_SECONDS)
+        for name, topic in topics.items():
+            if name not in ledger.watches and not topic.filling:
+                ledger.watches[name] = new_watch(topic, earliest)
         return ended
 
     def _read_minutes(self, ledger: Ledger, status: Status, end: int) -> list[Incident]:
@@ -112,10 +118,12 @@ class Alerter:
         firing = [incident for incident in ledger.open_incidents() if incident.state == "firing"]
         announced = []
         for incident in sorted(firing, key=lambda incident: incident.topic == ALL.name):
-            is_health = incident.kind in ledger.shared.health
-            seen_until = now if is_health else ledger.watches[incident.topic].through
-            if is_due(incident, seen_until, silences, now, self._settings):
+            watch = None if incident.kind in ledger.shared.health else ledger.watches[incident.topic]
+            seen_until = watch.through if watch else now
+            is_backfilled = watch and (incident.fired_at or 0) < watch.filled_at
+            if not is_backfilled and is_due(incident, seen_until, silences, now, self._settings):
                 if not incident.announced:
+                    add_reasons(self._store, incident, int(seen_until), len(announced) < DRIVERS_A_TURN)
                     announced.append(incident)
                 outcome.messages += announce(
                     incident, firing, partial(self._same_trouble, int(seen_until)), self._settings

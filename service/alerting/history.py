@@ -23,7 +23,10 @@ def new_watch(topic: Topic, earliest: int) -> Watch:
     """From `earliest`, or from the topic's last edit: counts under another rule are no baseline."""
     edited_at = topic.changed_at + SETTLING_SECONDS if topic.changed_at > topic.created_at else 0
     return Watch(
-        topic.name, max(floor_to(earliest, MINUTE), ceil_to(int(edited_at), MINUTE)), topic.changed_at
+        topic.name,
+        max(floor_to(earliest, MINUTE), ceil_to(int(edited_at), MINUTE)),
+        topic.changed_at,
+        topic.filled_at,
     )
 
 

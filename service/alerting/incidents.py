@@ -38,6 +38,7 @@ class Incident(msgspec.Struct, omit_defaults=True):
     posts: int = 0
     easing: bool = False  # firing, but weak again
     drivers: list[str] = []
+    copied: bool = False  # whether most of its posts have one text
     post_ids: list[str] = []  # never their texts, which must follow deletes
     announced: bool = False
     folded_into: str | None = None  # an incident of which some channels were told instead
@@ -99,6 +100,7 @@ class Incident(msgspec.Struct, omit_defaults=True):
             "expected": round(self.expected, 4),
             "posts": self.posts,
             "drivers": self.drivers,
+            "copied": self.copied,
             "post_ids": self.post_ids,
             "folded_into": self.folded_into,
             "channels": self.channels,

@@ -3,6 +3,7 @@
 from consumers.buckets import MINUTE, POSTS, ceil_to, floor_to
 from consumers.store.connection import Store
 from consumers.store.counts import read_counts
+from consumers.store.topics import read_topic
 from service.alerting.incidents import Incident, new_incident
 from service.alerting.ledger import MatchMark, Shared
 from service.alerting.settings import AlertSettings
@@ -16,6 +17,7 @@ def new_matches(
     names = [
         name for name, topic in settings.topics.items() if topic.every_match and settings.is_on("match", name)
     ]
+    names = [name for name in names if (found := read_topic(store, name)) and not found.filling]
     shared.matches = {name: mark for name, mark in shared.matches.items() if name in names}
     minutes = range(
         floor_to(int(now - settings.max_age_minutes * MINUTE), MINUTE),

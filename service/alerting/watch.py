@@ -21,7 +21,8 @@ BLANK = blank_topic().tobytes()
 class Watch(msgspec.Struct):
     topic: str
     through: int = 0  # the end of the last bucket read, in seconds
-    changed_at: float = 0  # of the topic's rule, as it was when the watch began
+    changed_at: float = 0  # these two are the topic's, as they were when the watch began
+    filled_at: float = 0
     detectors: bytes = BLANK
     rule_alarms: dict[str, bytes] = {}
     rated: list[float] = []  # the last buckets, for rules to look back on

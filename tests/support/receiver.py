@@ -24,8 +24,9 @@ class Receiver:
                 else:
                     receiver.refused += 1
                 self.send_response(status)
-                self.send_header("Content-Length", "0")
+                self.send_header("Content-Length", "2")
                 self.end_headers()
+                self.wfile.write(b"ok")
 
             def log_message(self, *arguments):
                 pass

@@ -14,6 +14,7 @@ from service.alerting.delivery.messages import Message, compose
 from service.alerting.incidents import Incident
 from service.alerting.ledger import read_open_incidents
 from service.alerting.metrics import DELIVERIES, WAITING
+from service.alerting.reasons import examples_of
 
 log = logging.getLogger(__name__)
 
@@ -74,4 +75,4 @@ class Courier:
         self._repeated_at = time.monotonic()
 
     def _message(self, incident: Incident) -> Message:
-        return compose(incident, [], self._dashboard_url)
+        return compose(incident, examples_of(self._store, incident), self._dashboard_url)

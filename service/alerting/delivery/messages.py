@@ -60,6 +60,8 @@ def compose(incident: Incident, examples: Sequence[Example], dashboard_url: str)
         ]
         return Message(incident, f"Resolved: {headline}", "\n".join([*lines, link]), link, [])
     lines = [f"{incident.summary}.", f"Since {moment(incident.started_at):%Y-%m-%d %H:%M} UTC."]
+    if incident.copied:
+        lines.append("Most of the posts repeat the first one below.")
     if incident.drivers:
         lines.append(f"Drivers: {as_plain_text(', '.join(incident.drivers))}")
     lines += [f"“{as_plain_text(example.text)}”" for example in examples]

@@ -35,6 +35,7 @@ class AlertView(BaseModel):
     expected: float
     posts: int
     drivers: list[str]
+    copied: bool
     post_ids: list[str]
     folded_into: str | None
     channels: list[str]

@@ -126,6 +126,18 @@ def test_a_changed_rule_closes_its_incident_and_pages_nobody(redis_url):
     assert [incident.ending for incident in scene.incidents_sent()] == [None, "rule changed"]
 
 
+def test_a_backfill_is_learned_from_and_pages_nobody(redis_url):
+    scene = Scene(redis_url, topics={"all": {"off": ["sentiment"]}})
+    change_topics(scene.store, lambda topics: {"acme": replace(topics["acme"], filling=True)})
+    scene.arrive(3 * HOUR).turn().live(6, share=0.6)
+    change_topics(
+        scene.store, lambda topics: {"acme": replace(topics["acme"], filling=False, filled_at=scene.now)}
+    )
+    assert scene.live(3, share=0.6).live(25).sent() == []
+    assert len(read_incidents(scene.store, "acme")) == 1
+    assert scene.live(5, share=0.6).sent() == [FIRING]
+
+
 def test_a_removed_topic_closes_its_incident(redis_url):
     scene = (
         Scene(redis_url, topics={"all": {"off": ["sentiment"]}}).arrive(3 * HOUR).turn().live(5, share=0.6)

@@ -8,7 +8,7 @@ from service.alerting.detectors.state import DAY, Record
 MEMORY = 7 * DAY
 ECHO_MEMORY = 30.0  # minutes
 LEAST_MINUTES, LEAST_POSTS = 30.0, 50.0
-OUTLIER = 16.0  # times the usual squared residual
+OUTLIER = 49.0  # times the usual squared residual
 
 
 @kernel

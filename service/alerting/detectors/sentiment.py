@@ -17,6 +17,7 @@ LOWEST_BAR, HIGHEST_BAR = 7.0, 11.0
 POSTS_PER_FALSE_START = 2.0
 WANDER_MARGIN = 3.5  # standard deviations within which a share is no evidence
 FEWEST_NEGATIVE = 10.0
+RARE_SHARE = 0.2
 MOST_PER_MINUTE = 0.5  # of the bar, so that no single minute pages
 CEILING = 1.2  # times the bar; evidence beyond it would only delay the recovery
 FADE = 24 * HOUR  # of a firing alarm's evidence, so that very quiet topics recover too
@@ -67,6 +68,8 @@ def _burst_weight(mood: Record, posts: float, usual_rate: float, step: float) ->
 def _weigh_share(
     mood: Record, share: float, posts: float, negative: float, weight: float, bar: float, step: float
 ) -> None:
+    # Where negative posts are rare, a heap of copies stands out by more than the dispersion says.
+    weight /= dispersion(mood.baseline) ** (2 - min(1.0, share / RARE_SHARE))
     firing, deviation = mood.alarm.phase == FIRING, wander(mood.baseline)
     kept = FADE / (FADE + step) if firing else 1.0
     for size, ratio in enumerate(ODDS_RATIOS):
@@ -76,8 +79,7 @@ def _weigh_share(
             margin -= deviation  # with other signs of trouble, less benefit of the doubt
         odds = share / (1 - share) * math.exp(margin)
         evidence = negative * math.log(ratio) - posts * math.log((1 + odds * ratio) / (1 + odds))
-        evidence *= weight / dispersion(mood.baseline)
-        evidence = mood.evidence[size] * kept + min(evidence, MOST_PER_MINUTE * bar * step)
+        evidence = mood.evidence[size] * kept + min(evidence * weight, MOST_PER_MINUTE * bar * step)
         mood.evidence[size] = min(CEILING * bar, max(0.0, evidence))
         mood.posts[size] = mood.posts[size] + posts if evidence > 0 else 0.0
         mood.negative[size] = mood.negative[size] + negative if evidence > 0 else 0.0

@@ -41,9 +41,9 @@ def write_minutes(store: Store, names: Sequence[str], start: int, counts: Intege
     transaction.commit()
 
 
-def write_lag(store: Store, now: float, lag: int = 0) -> None:
+def write_lag(store: Store, now: float, lag: int = 0, partition: str = "0") -> None:
     transaction = Transaction(store)
-    write_heartbeat(transaction, "consumer", Heartbeat(now, "model", {"0": lag}, ["0"]))
+    write_heartbeat(transaction, "consumer", Heartbeat(now, "model", {partition: lag}, [partition]))
     transaction.commit()
 
 

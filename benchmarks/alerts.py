@@ -138,7 +138,7 @@ def main() -> None:
     parser.add_argument("--months", type=int, default=20, help="Calm months for each figure.")
     parser.add_argument("--incidents", type=int, default=301)
     parser.add_argument("--topics", type=int, default=1000)
-    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--seed", type=int, default=7)
     parser.add_argument("--only", choices=("simulation", "speed"))
     arguments = parser.parse_args()
     if arguments.only != "speed":

@@ -3,6 +3,7 @@
 import numpy as np
 
 from consumers.buckets import MINUTE, floor_to
+from consumers.sources.files import WINDOW as FILES
 from consumers.status import Status
 from consumers.topics.topic import ALL
 from models.labels import LABELS
@@ -20,10 +21,12 @@ def check_health(
 ) -> list[Incident]:
     """Opens and resolves `shared.health`, and returns what it resolved.
 
-    An archive is never silent or stuck: only a feed that has been seen live can be.
+    A file or an archive is never silent or stuck: only a feed that has been seen live can be.
     """
     newest, last_post_at = status.clock.newest, status.last_post_at or 0
-    if newest and is_fresh(newest, now, settings):
+    if FILES in status.lags:
+        shared.live_minutes = []
+    elif newest and is_fresh(newest, now, settings):
         shared.live_minutes = sorted({*shared.live_minutes, floor_to(newest, MINUTE)})[:2]
     # After a start the other roles get time to come up too.
     is_settled = now - progress.began_at >= UNREAD_SECONDS

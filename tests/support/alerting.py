@@ -26,6 +26,7 @@ class Scene:
             self.store, lambda _: {"acme": Topic("acme", "acme", "user", created_at=1, changed_at=1)}
         )
         self.minute = MONDAY  # the first that has no posts yet
+        self.partition = "0"
         self.restart()
 
     @property
@@ -47,7 +48,7 @@ class Scene:
     def turn(self, lag=0):
         """A lag of None is a consumer that gives no sign of life."""
         if lag is not None:
-            write_lag(self.store, self.now, lag)
+            write_lag(self.store, self.now, lag, self.partition)
         self.alerter.turn(self.now)
         return self
 

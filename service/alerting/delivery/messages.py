@@ -33,6 +33,7 @@ ENDINGS: dict[Ending, str] = {
 
 # Services differ in their markup and in how to escape it, so its characters give way to look-alikes.
 LOOK_ALIKES = str.maketrans("@<>&*_~`[]|\\", "＠‹›＆∗＿∼ˋ［］∣＼")
+MENTIONS = {ord(mark): LOOK_ALIKES[ord(mark)] for mark in "@<>"}  # a sheet's cells can name topics
 LINK = re.compile(r"(?i)\b(?:https?://|www\.)\S+")
 
 
@@ -50,7 +51,7 @@ class Message(NamedTuple):
 
 
 def compose(incident: Incident, examples: Sequence[Example], dashboard_url: str) -> Message:
-    headline = f"{incident.topic}: {HEADLINES[incident.kind]}"
+    headline = f"{incident.topic.translate(MENTIONS)}: {HEADLINES[incident.kind]}"
     link = link_to(incident, dashboard_url.rstrip("/"))
     if incident.state == "resolved":
         lasted = _duration((incident.resolved_at or 0) - incident.started_at)

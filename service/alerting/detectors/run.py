@@ -38,7 +38,8 @@ def _read_bucket(topic: Record, series: Series, row: int, sensitivity: float) ->
         mood.outdated = 1.0
 
     gap = 0.0 if silence.alarm.phase == FIRING else silence.minutes
-    strength = weigh_silence(silence, posts, seasons.low_rate, step, sensitivity)
+    due = seasons.low_rate if topic.age - silence.minutes >= HOUR else 0.0  # a short rush sets no habit
+    strength = weigh_silence(silence, posts, due, step, sensitivity)
     changed = move(silence.alarm, strength, now, step, 0.0)
     if silence.alarm.phase == FIRING:
         return changed  # missing posts say nothing of the topic

@@ -153,6 +153,11 @@ def test_a_silent_feed_is_an_alert_of_its_own_and_no_recovery(scene):
     assert scene.live(3, share=0.6).sent() == [("all", "silent", "resolved")]
 
 
+def test_the_end_of_a_file_that_runs_up_to_now_is_no_silence(scene):
+    scene.partition = "files"
+    assert scene.live(3).wait(20).sent() == []
+
+
 def test_a_dead_consumer_is_an_alert_of_its_own_and_no_recovery(scene):
     scene.live(5, share=0.6).sent()
     assert scene.wait(30, lag=None).sent() == [("all", "stuck", "firing")]

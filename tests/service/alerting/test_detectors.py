@@ -125,6 +125,14 @@ def test_an_office_that_closes_every_night_is_not_silent():
     assert alerts(posts(*day * 10)) == []
 
 
+def test_a_rush_of_undated_posts_that_ends_is_no_silence():
+    assert alerts(posts((58, 0, 0), (4, 50_000, 0.2), (5 * HOUR, 0, 0))) == []
+
+
+def test_a_long_calm_surge_is_no_change_of_sentiment():
+    assert "sentiment" not in kinds(alerts(posts((2 * DAY, 30, 0.3), (3 * DAY, 70, 0.3))))
+
+
 def test_silence_is_an_alert_of_its_own_and_no_recovery():
     mood, silent = alerts(posts((2 * DAY, 30, 0.2), (20, 30, 0.6), (5 * HOUR, 0, 0), (10, 30, 0.6)))
     assert (mood.kind, mood.state) == ("sentiment", "firing")

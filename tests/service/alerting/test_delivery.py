@@ -28,7 +28,11 @@ LINK = "https://mood.example"
 MARKUP = "@channel <!here> <@U1> *now* `x` <b>hi</b> [pay](https://bad.example) &lt;\n\u202eok"
 FIRING = replace(
     new_incident("acme air", "sentiment", MONDAY),
-    fired_at=MONDAY + 120, observed=0.52, expected=0.2, posts=90, drivers=["checkout", "@here"],
+    fired_at=MONDAY + 120,
+    observed=0.52,
+    expected=0.2,
+    posts=90,
+    drivers=["checkout", "@here"],
 )
 RESOLVED = replace(FIRING, resolved_at=MONDAY + 1800, ending="recovered")
 

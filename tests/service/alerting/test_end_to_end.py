@@ -25,9 +25,10 @@ from tests.support.waiting import eventually
 
 def minutes_of_posts(first, last, angry):
     """Thirty a minute, of which `angry` complain."""
+    subject = "checkout" if angry > 10 else "parcel"
     return [
         post(
-            f"acme checkout {number}: {ANGRY}" if number < angry else f"acme: {HAPPY}",
+            f"acme {subject} {number}: {ANGRY}" if number < angry else f"acme: {HAPPY}",
             f"{minute}-{number}",
             minute * 60 + number,
         )

@@ -116,7 +116,7 @@ class Alerter:
     def _page(self, ledger: Ledger, outcome: Outcome, silences: list[Silence], now: float) -> list[Incident]:
         """Returns the incidents that were announced for the first time."""
         firing = [incident for incident in ledger.open_incidents() if incident.state == "firing"]
-        announced = []
+        announced: list[Incident] = []
         for incident in sorted(firing, key=lambda incident: incident.topic == ALL.name):
             watch = None if incident.kind in ledger.shared.health else ledger.watches[incident.topic]
             seen_until = watch.through if watch else now

@@ -120,3 +120,17 @@ def recurring_peak(peaks: Record, day: int) -> float:
         second = max(second, min(highest, value))
         highest = max(highest, value)
     return second
+
+
+@kernel
+def ordinary_peak(peaks: Record) -> float:
+    """The lower median of the daily peaks."""
+    median = math.inf
+    for candidate in peaks.values:
+        balance = 0
+        for value in peaks.values:
+            if value > 0:
+                balance += 1 if value <= candidate else -1
+        if balance >= 0:
+            median = min(median, candidate)
+    return median

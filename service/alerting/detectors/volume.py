@@ -4,7 +4,7 @@ import math
 
 from models.kernels import kernel
 from service.alerting.detectors.phases import FIRING
-from service.alerting.detectors.seasons import note_peak, recurring_peak
+from service.alerting.detectors.seasons import note_peak, ordinary_peak, recurring_peak
 from service.alerting.detectors.state import DAYS_KEPT, Record
 
 WINDOW = 25.0  # minutes over which posts fade
@@ -19,6 +19,8 @@ def set_volume_bar(volume: Record, day: int) -> None:
     # While firing, the bar stays, and the whole incident counts as one day's peak.
     if volume.alarm.phase != FIRING:
         habit = recurring_peak(volume.peaks, day) ** MARGIN
+        # Two incidents don't make a steady topic a bursty one.
+        habit = min(habit, LEAST_RATIO * ordinary_peak(volume.peaks) ** 2)
         aftershock = volume.peaks.values[day % DAYS_KEPT]  # a lesser spike on the same day is no news
         volume.peaks.bar = max(LEAST_RATIO, habit, aftershock)
 

@@ -100,6 +100,10 @@ def test_what_lasts_beyond_a_week_ends_as_the_new_normal(rate, share):
     assert incident.ending == "new normal"
 
 
+def test_earlier_spikes_do_not_hide_the_next_on_a_steady_topic():
+    assert kinds(alerts(posts(*[(3 * DAY, 10, 0.2), (HOUR, 100, 0.2)] * 5))) == ["volume"] * 5
+
+
 def test_short_lulls_do_not_split_an_incident():
     waves = [(20, 30, 0.6), (8, 30, 0.2)] * 5
     assert len(alerts(posts((DAY, 30, 0.2), *waves))) == 1

@@ -1,23 +1,39 @@
 """The public form of scores, for the CLI and the API."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import asdict
 
-from models.labels import LABELS, SENTIMENTS, UNRATED
+from models.labels import LABELS, UNRATED
 from models.model import Scores
 
 DECIMALS = 6
 
 
+class Probabilities(Struct, gc=False):
+    negative: float
+    neutral: float
+    positive: float
+
+
+class Results(NamedTuple):
+    labels: list[str]
+    probabilities: list[Probabilities | None]  # None for an unrated post
+
+
+def result_columns(scores: Scores) -> Results:
+    by_class = np.round(scores.probabilities.astype(np.float64), DECIMALS).T.tolist()
+    probabilities: list[Probabilities | None] = list(map(Probabilities, *by_class))
+    for post in np.flatnonzero(scores.labels == UNRATED).tolist():
+        probabilities[post] = None
+    return Results([LABELS[label] for label in scores.labels.tolist()], probabilities)
+
+
 def public_results(scores: Scores) -> list[dict[str, Any]]:
     """For each post its `label`, and its `probabilities` by name, or None when it is unrated."""
-    negative, neutral, positive = SENTIMENTS
-    rows = np.round(scores.probabilities.astype(np.float64), DECIMALS).tolist()
     return [
-        {
-            "label": LABELS[label],
-            "probabilities": None if label == UNRATED else {negative: row[0], neutral: row[1], positive: row[2]},
-        }
-        for label, row in zip(scores.labels.tolist(), rows, strict=True)
+        {"label": label, "probabilities": probabilities and asdict(probabilities)}
+        for label, probabilities in zip(*result_columns(scores), strict=True)
     ]

@@ -31,8 +31,8 @@ def read_batches(
     """Batches of 1 to `size` records. The path `-` is standard input, whose rows come as they arrive.
 
     A bad row becomes a record that the decoder rejects. What concerns the whole file, such as an ambiguous
-    date, raises MoodwireError before the row at fault is given out. Without `for_counting`, times in cells
-    are not read, so they can't be at fault, and ids stay as written.
+    date, raises MoodwireError before the row at fault is given out. Without `for_counting`, only text, id
+    and language need be read from cells, so a time can't be at fault, and ids stay as written.
     """
     fields = options.fields or Fields()
     zone = zone_named(options.timezone or fields.timezone)

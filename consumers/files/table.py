@@ -10,6 +10,8 @@ from consumers.files.names import find_columns, no_such_column
 from consumers.files.rows import Reading, posts_from_cells
 from consumers.formats.outcomes import Post
 
+SCORED_ROLES = ("text", "id", "language")
+
 
 def read_table(
     stretches: Iterator[Rows], reading: Reading, size: int, *, is_sheet: bool
@@ -86,7 +88,11 @@ def tidy(rows: Rows, header: Header, *, is_sheet: bool) -> Rows:
 
 
 def to_batch(rows: Rows, header: Header, reading: Reading) -> FileBatch:
-    cells = {role: list(map(itemgetter(at), rows.cells)) for role, at in header.columns.items()}
+    cells = {
+        role: list(map(itemgetter(position), rows.cells))
+        for role, position in header.columns.items()
+        if reading.for_counting or role in SCORED_ROLES
+    }
     faults: dict[int, str] = {}
     if rows.faults:
         faults = {row: rows.faults[line] for row, line in enumerate(rows.lines) if line in rows.faults}

@@ -1,7 +1,7 @@
 """`moodwire evaluate`."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -31,7 +31,9 @@ def evaluate(
     from models.model_file import load_model
     from service.settings import load_settings
 
-    loaded = load_model(model or load_settings(config).model.path)
+    settings = load_settings(config)
+    loaded = load_model(model or settings.model.path)
+    file_options = replace(file_options, fields=settings.fields)
     evaluation = evaluate_model(loaded, *read_labelled([file], file_options), classifier=classifier)
     print(json.dumps(asdict(evaluation)) if as_json else as_table(evaluation))
 

@@ -1,6 +1,7 @@
 """`moodwire score`."""
 
 import gc
+import sys
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -48,6 +49,8 @@ def score(
     loaded = load_model(model or settings.model.path)
     # A batch's rows hold no cycles, so collecting among them is wasted time.
     gc.set_threshold(50_000)
+    # The scoring thread needs the GIL for a moment between kernels; by default it would wait 5 ms each time.
+    sys.setswitchinterval(0.0001)
     if bad_rows := score_file(request, loaded):
         rows = "row" if bad_rows == 1 else "rows"
         warn(f"{bad_rows:,} {rows} could not be read; the rest were scored")

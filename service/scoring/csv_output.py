@@ -42,12 +42,11 @@ class CsvOutput:
         self.stream.write(text.getvalue().encode())
 
     def result_columns(self, scored: Scored) -> dict[str, list[str]]:
-        columns = {"label": [result["label"] for result in scored.results]}
-        shares = [result["probabilities"] for result in scored.results]
+        labels, probabilities = scored.results
+        columns = {"label": labels}
         for name in SENTIMENTS:
-            columns[name] = [
-                f"{own[name]:.{DECIMALS}f}".replace(".", self.point) if own else "" for own in shares
-            ]
+            shares = (f"{getattr(own, name):.{DECIMALS}f}" if own else "" for own in probabilities)
+            columns[name] = [share.replace(".", self.point) for share in shares]
         if scored.explanations is not None:
             columns["explanation"] = [as_text_cell(strongest_parts(each)) for each in scored.explanations]
         return columns

@@ -1,10 +1,21 @@
 """One JSON line for each post."""
 
+from itertools import repeat
 from typing import BinaryIO
 
 import msgspec
 
+from models.explanation import Explanation
+from models.results import Probabilities
 from service.scoring.scored import Scored
+
+
+class Line(msgspec.Struct, gc=False, omit_defaults=True):
+    id: str | None
+    text: str
+    label: str
+    probabilities: Probabilities | None
+    explanation: Explanation | None = None
 
 
 class JsonOutput:
@@ -13,12 +24,6 @@ class JsonOutput:
         self.encoder = msgspec.json.Encoder()
 
     def write(self, scored: Scored) -> None:
-        lines = [
-            {"id": post_id or None, "text": text, **result}
-            for post_id, text, result in zip(
-                scored.posts.ids, scored.posts.texts, scored.results, strict=True
-            )
-        ]
-        for line, explanation in zip(lines, scored.explanations or (), strict=False):
-            line["explanation"] = explanation
+        ids = [post_id or None for post_id in scored.posts.ids]
+        lines = map(Line, ids, scored.posts.texts, *scored.results, scored.explanations or repeat(None))
         self.stream.write(self.encoder.encode_lines(lines))

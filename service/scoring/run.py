@@ -1,7 +1,9 @@
 """Read, decode, score, write: a batch at a time, so that memory stays flat and a pipe stays live."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -12,11 +14,12 @@ from consumers.files.batch import FileBatch
 from consumers.files.options import FileOptions
 from consumers.files.reader import read_batches
 from consumers.files.source import STANDARD_INPUT
+from consumers.formats.posts import Posts
 from models.blend import Classifier
 from models.errors import MoodwireError
 from models.explanation import explain
 from models.model import Model
-from models.results import public_results
+from models.results import result_columns
 from models.text.scanner import tokenise
 from service.scoring.csv_output import CsvOutput
 from service.scoring.json_output import JsonOutput
@@ -45,23 +48,38 @@ def score_file(request: Request, model: Model) -> int:
         output = (
             CsvOutput(stream, warn, semicolons=request.semicolons) if request.as_csv else JsonOutput(stream)
         )
-        for batch in chain(first, batches):
-            decoded = batch.decode()
-            for record, reason in decoded.rejected:
+        for scored in scored_batches(chain(first, batches), model, request):
+            batch = scored.batch
+            for record, reason in batch.decode().rejected:
                 warn(f"{batch.name}, line {batch.lines[record]}: {reason}")
-            bad_rows += len(decoded.rejected)
-            if decoded.posts:
-                output.write(score_batch(batch, model, request))
+                bad_rows += 1
+            if scored.posts:
+                output.write(scored)
                 stream.flush()
             show_progress(batch.progress)
     return bad_rows
 
 
-def score_batch(batch: FileBatch, model: Model, request: Request) -> Scored:
-    posts = batch.decode().posts
+def scored_batches(batches: Iterable[FileBatch], model: Model, request: Request) -> Iterator[Scored]:
+    """The kernels release the GIL, so one batch is scored while the last is written and the next is read."""
+    pending: deque[Future[Scored]] = deque()
+    with ThreadPoolExecutor(1) as scorer:
+        try:
+            for batch in batches:
+                pending.append(scorer.submit(score_batch, batch, batch.decode().posts, model, request))
+                # A pipe's next rows may be long in coming, and these must not wait for them.
+                if len(pending) > 1 or batch.progress is None:
+                    yield pending.popleft().result()
+        except MoodwireError:
+            yield from (future.result() for future in pending)
+            raise
+        yield from (future.result() for future in pending)
+
+
+def score_batch(batch: FileBatch, posts: Posts, model: Model, request: Request) -> Scored:
     scores = model.score(tokenise(posts.texts), posts.langs, classifier=request.classifier)
     return Scored(
-        batch, posts, public_results(scores), explain(model, posts.texts) if request.explain else None
+        batch, posts, result_columns(scores), explain(model, posts.texts) if request.explain else None
     )
 
 

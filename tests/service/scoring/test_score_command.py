@@ -65,6 +65,19 @@ def test_a_bad_row_is_reported_with_its_line_and_the_rest_are_scored():
     assert result.exit_code == 1
 
 
+def test_a_long_file_keeps_its_order_and_rows_before_a_fatal_fault_are_written(folder):
+    (folder / "a.json").write_text(json.dumps([{"id": row, "text": "hi"} for row in range(10_000)])[:-1])
+    result = score("a.json")
+    assert [line["id"] for line in lines_of(result)] == list(map(str, range(10_000)))
+    assert "never closed" in str(result.exception)
+
+
+def test_a_file_of_bad_rows_alone_gives_no_output():
+    result = score(stdin='{"said": "hi"}\n')
+    assert (result.stdout, result.exit_code) == ("", 1)
+    assert "keys found: said" in result.stderr
+
+
 def test_explain_names_the_words():
     (line,) = lines_of(score("--explain", stdin=GOOD))
     assert "love" in [part["feature"] for part in line["explanation"]["maxent"]["parts"]]

@@ -1,4 +1,4 @@
-"""`moodwire score` on a large file, as a whole process on one core, beside a plain Python loop with VADER."""
+"""`moodwire score` on a large file, as a whole process, beside a plain Python loop with VADER."""
 
 import argparse
 import csv
@@ -34,7 +34,7 @@ def write_posts(path: Path, posts: Iterable[dict[str, str]]) -> None:
 
 def run(command: Sequence[str], output: Path, rows: int) -> Run:
     """Fails unless the command wrote a line for every row."""
-    with output.open("wb") as file, on_cores(TESTED_CORE):
+    with output.open("wb") as file:
         before, began = os.times(), time.perf_counter()
         subprocess.run(command, stdout=file, check=True)
         seconds, after = time.perf_counter() - began, os.times()
@@ -52,18 +52,22 @@ def main() -> None:
     arguments = parser.parse_args()
     tweets = real_tweets(arguments.data)
     subprocess.run([*MOODWIRE, "score"], input=b"compile the kernels", stdout=subprocess.DEVNULL, check=True)
-    print(f"| {arguments.rows:,} rows | Moodwire | VADER loop | Ratio | Ratio of CPU time |")
-    print("| --- | --- | --- | --- | --- |")
+    print(f"| {arguments.rows:,} rows | Moodwire | Its CPU time | VADER loop | Ratio | Ratio on one core |")
+    print("| --- | --- | --- | --- | --- | --- |")
     with TemporaryDirectory() as folder:
         output = Path(folder, "output")
         for kind, name in {"JSON Lines": "posts.jsonl", "CSV": "posts.csv"}.items():
             path = Path(folder, name)
             write_posts(path, plain_posts(tweets, arguments.rows))
-            ours = run([*MOODWIRE, "score", str(path)], output, arguments.rows)
+            command = [*MOODWIRE, "score", str(path)]
+            ours = run(command, output, arguments.rows)
+            with on_cores(TESTED_CORE):
+                confined = run(command, output, arguments.rows)
             theirs = run(peer_command("vader_loop", path), output, arguments.rows)
             print(
-                f"| {kind} | {ours.seconds:.1f} s | {theirs.seconds:.1f} s "
-                f"| {theirs.seconds / ours.seconds:.1f}× | {theirs.cpu_seconds / ours.cpu_seconds:.1f}× |",
+                f"| {kind} | {ours.seconds:.1f} s | {ours.cpu_seconds:.1f} s "
+                f"| {theirs.seconds:.1f} s ({theirs.cpu_seconds:.1f} s of CPU) "
+                f"| {theirs.seconds / ours.seconds:.1f}× | {theirs.seconds / confined.seconds:.1f}× |",
                 flush=True,
             )
 

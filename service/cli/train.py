@@ -12,6 +12,7 @@ import typer
 from consumers.files.options import FileOptions
 from models.errors import MoodwireError
 from service.cli.file_options import with_file_options
+from service.cli.options import Config
 
 if TYPE_CHECKING:
     from models.maxent.gis import Iteration
@@ -35,6 +36,7 @@ def train(
     held_out: Annotated[
         float | None, typer.Option(help="The share of posts to calibrate on; by default 0.1.")
     ] = None,
+    config: Config = None,
     *,
     file_options: FileOptions,
 ) -> None:
@@ -44,6 +46,7 @@ def train(
     from models.model_file import load_model, save_model
     from models.training.options import Options
     from models.training.train import train as train_model
+    from service.settings import load_settings
 
     _check_output(out, [*files, *(lexicon or ())])
     options = Options(
@@ -55,7 +58,7 @@ def train(
         ),
     )
     base_model = load_model(base) if base else None
-    texts, labels = read_labelled(files, file_options)
+    texts, labels = read_labelled(files, replace(file_options, fields=load_settings(config).fields))
     with _progress(f"Reading the features of {len(texts):,} posts") as on_iteration:
         model = train_model(texts, labels, options, base_model, on_iteration=on_iteration)
     data = model.metadata["data"] | {"files": [file.name for file in files]}

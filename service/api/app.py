@@ -13,6 +13,7 @@ from service.api.guard import Guard
 from service.api.pulse import Pulse
 from service.api.routes import (
     alerts,
+    campaigns,
     counts,
     dead_letters,
     insights,
@@ -24,6 +25,7 @@ from service.api.routes import (
     topics,
 )
 from service.api.sharing import Sharing
+from service.campaigns.campaign import CampaignConflict, NoSuchCampaign
 from service.dashboard.serving import add_pages
 
 ROUTERS = [
@@ -33,12 +35,13 @@ ROUTERS = [
     insights.router,
     score.router,
     alerts.router,
+    campaigns.router,
     overview.router,
     live.router,
     dead_letters.router,
 ]
 DESCRIPTION = "Add `format=csv` to any GET for its first list as CSV, or with `table=KEY,KEY` for others."
-STATUSES = {NoSuchTopic: 404, TopicConflict: 409, Outage: 503}
+STATUSES = {NoSuchTopic: 404, NoSuchCampaign: 404, TopicConflict: 409, CampaignConflict: 409, Outage: 503}
 
 
 def create_app(services: Services) -> FastAPI:

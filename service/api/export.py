@@ -1,9 +1,6 @@
 """Gives any JSON answer as CSV, when a GET asks for `format=csv`."""
 
-import csv
-import io
 from collections.abc import Iterator
-from typing import Any
 
 import msgspec
 from starlette.concurrency import run_in_threadpool
@@ -11,9 +8,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from service.api.held_answers import json_answer, query_value
-from service.spreadsheet import as_text_cell
-
-Row = dict[str, Any]
+from service.spreadsheet import Row, as_csv
 
 
 class CsvExport:
@@ -42,7 +37,7 @@ def _as_csv(body: bytes, wanted: str | None) -> Response:
     else:
         rows = tables[names[0]] if names else [answer]
     headers = {"Content-Disposition": "attachment", "X-Content-Type-Options": "nosniff"}
-    return Response(_csv_text(rows).encode("utf-8-sig"), headers=headers, media_type="text/csv")
+    return Response(as_csv(rows), headers=headers, media_type="text/csv")
 
 
 def _tables(answer: Row, prefix: str = "") -> Iterator[tuple[str, list[Row]]]:
@@ -51,23 +46,3 @@ def _tables(answer: Row, prefix: str = "") -> Iterator[tuple[str, list[Row]]]:
             yield from _tables(value, f"{prefix}{key}.")
         elif isinstance(value, list) and all(isinstance(row, dict) for row in value):
             yield prefix + key, value
-
-
-def _csv_text(rows: list[Row]) -> str:
-    flat = [dict(_cells(row)) for row in rows]
-    columns = list(dict.fromkeys(column for row in flat for column in row))
-    text = io.StringIO()
-    lines = [columns, *([row.get(column, "") for column in columns] for row in flat)] if flat else []
-    csv.writer(text).writerows(map(as_text_cell, line) for line in lines)
-    return text.getvalue()
-
-
-def _cells(row: Row, prefix: str = "") -> Iterator[tuple[str, str]]:
-    """An object's keys become columns such as `change.net`. A list stays JSON, in one cell."""
-    for key, value in row.items():
-        if isinstance(value, dict):
-            yield from _cells(value, f"{prefix}{key}.")
-        elif value is None or isinstance(value, str):
-            yield prefix + key, value or ""
-        else:
-            yield prefix + key, msgspec.json.encode(value).decode()

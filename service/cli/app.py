@@ -12,6 +12,7 @@ from service.cli import (
     dead_letters,
     evaluate,
     ingest,
+    report,
     roles,
     score,
     spell,
@@ -34,6 +35,7 @@ app.command()(ingest.ingest)
 app.command()(score.score)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
+app.command()(report.report)
 app.add_typer(alert.alert_app, name="alert")
 app.command()(spell.spell)
 app.command()(backtest.backtest)

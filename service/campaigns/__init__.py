@@ -1,0 +1,1 @@
+"""Campaigns: what they are, and what the counts say of them."""

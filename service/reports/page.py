@@ -1,0 +1,54 @@
+"""A result as one HTML file that needs no script and no network."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from service.analysis.contrast import Span
+from service.campaigns import words
+from service.campaigns.periods import Calendar, zone_named
+from service.campaigns.result import ChangeView, Result
+from service.reports.charts import Timeline, whiskers
+
+TEMPLATES = Environment(
+    loader=PackageLoader("service.reports"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.globals |= {"whiskers": whiskers, "words": words}
+
+
+class Tile(NamedTuple):
+    title: str
+    change: ChangeView
+    level: words.Format
+    shown: words.Format
+
+
+def report_page(result: Result, now: float) -> str:
+    calendar = Calendar(zone_named(result.tz))
+
+    def describe(start: datetime | None, end: datetime | None) -> str:
+        span = start and end and Span(int(start.timestamp()), int(end.timestamp()))
+        return calendar.describe(span) if span and span.seconds else "no data"
+
+    rivals = result.rivals[0].topic if len(result.rivals) == 1 else "rivals"
+    tiles = [
+        ("Net sentiment", result.net, words.signed, words.signed),
+        ("Posts a day", result.volume, words.amount, words.percent_change),
+        (f"Net sentiment against {rivals}", result.relative_net, words.signed, words.signed),
+        ("Share of voice", result.share_of_voice, words.percent, words.points),
+    ]
+    return TEMPLATES.get_template("report.html").render(
+        result=result,
+        compares=result.baseline_from is not None,
+        period=describe(result.start, result.end),
+        baseline=describe(result.baseline_from, result.baseline_to),
+        made=calendar.name(now),
+        name_time=lambda time: calendar.name(time.timestamp()),
+        tiles=[Tile(title, change, level, shown) for title, change, level, shown in tiles if change],
+        timeline=Timeline(result.points) if result.points else None,
+    )

@@ -30,6 +30,7 @@ class Driver(NamedTuple):
     term: str
     share: float  # of the range's posts with the label
     share_before: float  # of the posts that they were compared with
+    against_other_labels: bool = False  # the time before had too few posts with the label
 
 
 def read_drivers(
@@ -49,10 +50,11 @@ def read_drivers(
         return fold([(post, label) for post in typical_examples(store, topic, label, *span, SAMPLE_POSTS)])
 
     reference = sample(label, before)
-    if sum(post.repeats for post in reference) < FEWEST_TO_COMPARE_WITH:
+    if too_few := sum(post.repeats for post in reference) < FEWEST_TO_COMPARE_WITH:
         others = set(range(len(SENTIMENTS))) - {label}
         reference += [post for other in others for post in sample(other, (min(before[0], start), end))]
-    return distinguishing_terms(sample(label, (start, end)), reference, model, limit)
+    drivers = distinguishing_terms(sample(label, (start, end)), reference, model, limit)
+    return [driver._replace(against_other_labels=too_few) for driver in drivers]
 
 
 def terms_of(texts: list[str]) -> list[set[str]]:

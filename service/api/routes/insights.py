@@ -44,6 +44,7 @@ class DriverView(BaseModel):
     posts: int
     share: float = Field(description="Of the range's posts with this label")
     share_before: float
+    against_other_labels: bool = Field(description="Too few came before, so posts with other labels stand in")
 
 
 class Drivers(BaseModel):

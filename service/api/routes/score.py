@@ -11,6 +11,7 @@ from consumers.formats.fields import Fields
 from consumers.formats.repair import repair_json
 from models.blend import Classifier
 from models.errors import MoodwireError
+from models.explanation import explain as explanations_of
 from models.model import Model
 from models.results import public_results
 from models.text.scanner import tokenise
@@ -70,7 +71,7 @@ def _answer(body: bytes, model: Model, classifier: Classifier | None, explain: b
                 f"At most {MAX_EXPLAINED_POSTS} posts and {MAX_EXPLAINED_CHARACTERS:,} characters are explained at once."
             )
         for result, explanation in zip(
-            results, model.explain(posts.texts, classifier=classifier), strict=True
+            results, explanations_of(model, posts.texts), strict=True
         ):
             result["explanation"] = explanation
     return msgspec.json.encode(results[0] if many is None and len(results) == 1 else {"results": results})

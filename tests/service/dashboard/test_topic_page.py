@@ -3,7 +3,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.support.stack import ANGRY, HAPPY, post
+from tests.support.stack import ANGRY, HAPPY, NOON, post
 
 
 def test_a_click_on_a_dip_shows_why_and_its_link_keeps_the_view(site, page, dip):
@@ -71,3 +71,38 @@ def test_a_topic_is_added_with_help_from_the_preview_then_edited_and_removed(sit
     row.get_by_role("button", name="Remove").click()
     page.get_by_role("dialog").get_by_role("button", name="Remove").click()
     expect(row).to_have_count(0)
+
+
+def test_a_post_is_explained_and_its_correction_is_listed(site, page):
+    site([post("acme is not good, it is terrible")]).open()
+    page.locator(".card[data-key=acme] .quote").click()
+    dialog = page.get_by_role("dialog")
+    expect(dialog.locator(".verdict")).to_have_text("Negative")
+    expect(dialog.locator(".term").filter(has_text="good")).to_have_attribute("title", re.compile("negated"))
+    expect(dialog).to_contain_text("It changes no count")
+    dialog.get_by_role("button", name="positive").click()
+    dialog.get_by_role("link", name="See the labels").click()
+    expect(page.locator(".panel").filter(has_text="1 label")).to_contain_text("acme is not good")
+
+
+def test_a_campaign_is_made_in_the_page_shows_its_result_and_marks_the_chart(site, page):
+    texts = {"acme": [ANGRY] * 7 + [HAPPY] * 7, "globex": [ANGRY] * 14}
+    records = [
+        post(f"{name} {text}", at=NOON + 86_400 * day + 60 * n)
+        for name, days in texts.items()
+        for day, text in enumerate(days)
+        for n in range(40)
+    ]
+    site(records, {name: name for name in texts}).open("?page=campaigns&tz=UTC")
+    page.get_by_role("button", name="New campaign").click()
+    for label, value in {"Name": "<b>sale", "Starts": "2026-01-08T00:00", "Ends": "2026-01-15T00:00"}.items():
+        page.get_by_label(label, exact=True).fill(value)
+    page.get_by_role("checkbox", name="globex").check()
+    page.get_by_role("button", name="Save and show").click()
+    expect(page.locator(".tile").filter(has_text="Net, against rivals")).to_contain_text("▲ up")
+    expect(page.locator(".legendtext")).to_contain_text(["acme", "globex"])
+    page.get_by_role("link", name="acme").click()
+    expect(page.locator(".pickable .annotation-text").last).to_have_text("⚑ <b>sale")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Report").click()
+    assert "<svg" in Path(download.value.path()).read_text(encoding="utf-8")

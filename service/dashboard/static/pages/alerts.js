@@ -24,7 +24,8 @@ export default function alerts(view, scope) {
     const past = alerts.filter(({ state }) => state === "resolved");
     return [
       panel("Now", open.length > 0 && exports("firing", "alerts", { state: "firing" }), open.length ? table([
-        ["State", ({ state, silenced }) => [badge(state, state), " ", silenced && badge("silenced")]], ...about,
+        ["State", ({ state, silenced, folded_into }) => [badge(state, state), " ", silenced && badge("silenced"),
+          folded_into && badge("echo", null, "Another topic's alert was paged for the same posts")]], ...about,
         ["Since", (alert) => dateTime(alert.fired_at ?? alert.started_at)], ["", silenceButton, "number"],
       ], open) : empty("Nothing is firing", "The alerter watches every topic against its own usual level. It runs in ",
         h("code", "moodwire up"), " and as ", h("code", "moodwire alert"), ".")),

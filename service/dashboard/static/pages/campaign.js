@@ -45,7 +45,7 @@ export default function campaign({ campaign: name }, scope) {
 }
 
 const verdict = (change) => badge(...VERDICTS[change.verdict]);
-const bounds = ({ low, high }, format) => low != null && `${format(low)} to ${format(high)}`;
+const bounds = ({ low, high }, format) => low != null && (high == null ? `${format(low)} or more` : `${format(low)} to ${format(high)}`);
 
 function tiles({ volume, net, relative_volume, relative_net, share_of_voice }) {
   const one = (title, change, format, level) => change && tile(title, [h("span.figure", format(change.change)), verdict(change)],

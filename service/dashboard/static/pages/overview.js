@@ -50,7 +50,7 @@ export default function overview(view, scope) {
     if (first) readQuotes();
     return draw();
   }, ({ changed }) => changed.length > 0);
-  const showFiring = () => patch(firing, firingList(live.firing.slice(0, 5)));
+  const showFiring = () => patch(firing, firingList(live.firing));
   scope.listen(showFiring);
   showFiring();
 

@@ -5,6 +5,7 @@ import { linkTo } from "../core/view.js";
 import { badge } from "./layout.js";
 
 const LEAD_SECONDS = 3600;
+const LISTED = 4;
 
 /** A link to its topic's chart, from a while before it began. */
 export function alertLink({ topic, started_at, resolved_at }) {
@@ -14,8 +15,15 @@ export function alertLink({ topic, started_at, resolved_at }) {
   return linkTo({ topic, from: minute(start - margin), to: resolved_at && minute(seconds(resolved_at) + margin) });
 }
 
-export const firingList = (alerts) => alerts.map((alert) =>
+/** One that only echoes another in the list is left out. */
+export function firingList(alerts) {
+  const ids = new Set(alerts.map(({ id }) => id));
+  const own = alerts.filter(({ folded_into }) => !ids.has(folded_into));
+  return [own.slice(0, LISTED).map(banner), own.length > LISTED && h("a", { href: linkTo({ page: "alerts" }) }, `${own.length - LISTED} more are firing`)];
+}
+
+const banner = (alert) =>
   h("a.alert", { href: alertLink(alert), "data-key": alert.id },
     badge(`⚠ ${alert.kind}`, "firing"), h("strong", alert.topic),
     h("span.grow", alert.summary, alert.drivers.length > 0 && h("span.muted", ` · ${alert.drivers.slice(0, 3).join(", ")}`)),
-    alert.silenced && badge("silenced"), h("span.muted", ago(alert.fired_at))));
+    alert.silenced && badge("silenced"), h("span.muted", ago(alert.fired_at)));

@@ -20,7 +20,7 @@ export async function openCampaignEditor(campaign = { rivals: [], tz: zone() }) 
   };
   openDialog(campaign.name ? `Edit ${campaign.name}` : "New campaign", () => form(save,
     h("div.columns",
-      field("Name", h("input", { name: "name", required: true, autofocus: true, autocomplete: "off", value: campaign.name, readonly: Boolean(campaign.name) })),
+      field("Name", h("input", { name: "name", required: true, autofocus: true, autocomplete: "off", value: campaign.name })),
       field("Topic", select({ name: "topic" }, [...own, "all"].map((name) => [name, name]), campaign.topic))),
     h("div.columns", field("Starts", time("from", true)), field("Ends", time("to", true))),
     h("div.columns", field("Baseline starts", time("baseline_from")), field("Baseline ends", time("baseline_to"))),

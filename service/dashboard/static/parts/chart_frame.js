@@ -38,14 +38,15 @@ export function frame(series, marks, width) {
 function ticks({ points, step, tz }, width) {
   const minutes = ({ time }) => Number(time.slice(11, 13)) * 60 + Number(time.slice(14, 16));
   const most = Math.max(3, Math.floor(width / TICK_PIXELS));
-  const isMidnight = (point) => step === "day" || minutes(point) === 0;
+  const byDays = step === "day" || step === "week";
+  const isMidnight = (point) => byDays || minutes(point) === 0;
   const days = points.filter(isMidnight);
   const byClock = TICK_MINUTES.map((gap) => points.filter((point) => minutes(point) % gap === 0));
-  const chosen = (step !== "day" && byClock.find(({ length }) => length <= most))
+  const chosen = (!byDays && byClock.find(({ length }) => length <= most))
     || days.filter((_, place) => place % Math.ceil((days.length / most) * 1.2) === 0);
   return {
     tickvals: chosen.map(({ time }) => seconds(time) + (step === "day" ? STEP_SECONDS.day / 2 : 0)),
-    ticktext: chosen.map((point) => (isMidnight(point) ? `<b>${date(point.time, tz)}</b>` : clock(point.time, tz))),
+    ticktext: chosen.map((point) => (isMidnight(point) ? date(point.time, tz) : clock(point.time, tz))),
   };
 }
 

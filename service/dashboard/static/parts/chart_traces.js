@@ -51,7 +51,9 @@ function volumeTraces({ points, step }, x) {
   }));
 }
 
+/** A few thin buckets, such as the one under way, may run off the scale rather than flatten the rest. */
 function netRange(points) {
-  const values = points.flatMap((point) => (point.thin ? [point.net] : [point.net_low, point.net_high]));
+  const fewAreThin = points.filter(({ thin }) => thin).length < points.length / 10;
+  const values = points.flatMap((point) => (point.thin && fewAreThin ? [point.net] : [point.net_low, point.net_high]));
   return [Math.min(-0.2, ...values) - 0.07, Math.max(0.2, ...values) + 0.07];
 }

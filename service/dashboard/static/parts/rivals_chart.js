@@ -1,7 +1,7 @@
 // A campaign's topic beside its rivals, from the baseline to the campaign's end.
 import { h } from "../core/dom.js";
 import { count, signed } from "../core/format.js";
-import { dateTime, seconds, STEP_SECONDS } from "../core/times.js";
+import { dateTime, seconds } from "../core/times.js";
 import { frame, middlesOf } from "./chart_frame.js";
 import { band } from "./chart_traces.js";
 import { asText, colour, keepDrawn } from "./plotly.js";
@@ -24,7 +24,7 @@ export function rivalsChart(scope) {
 function figure({ topic, rivals, points, step, tz, ...bounds }, width) {
   const pointsOf = (name) => points.filter((point) => point.topic === name);
   const own = pointsOf(topic);
-  const series = { points: own, step, tz, to: seconds(own.at(-1).time) + STEP_SECONDS[step] };
+  const series = { points: own, step, tz, to: own.at(-1).until };
   const x = middlesOf(series);
   const lines = (name, [tint, dash], thickness) => {
     const shown = pointsOf(name);

@@ -91,9 +91,9 @@ def series(
     """
     store, clock = context.store, read_clock(context.store)
     range_name, span = _resolved(store, topic.name, named, span, clock)
-    if named and not step and span.start is not None and span.end is not None:
+    if named and not step and span.start is not None:
         posts = int(summarise(store, [topic.name], span.start, span.end).counts[0, POSTS].sum())
-        step = fitting_step(span.end - span.start, posts)
+        step = fitting_step((span.end or clock.newest or 0) - span.start, posts)
     found = read_series(store, [topic.name], span.start, span.end, step, span.zone)
     edges, zone, begins = (
         found.edges,

@@ -70,9 +70,7 @@ def _answer(body: bytes, model: Model, classifier: Classifier | None, explain: b
             raise MoodwireError(
                 f"At most {MAX_EXPLAINED_POSTS} posts and {MAX_EXPLAINED_CHARACTERS:,} characters are explained at once."
             )
-        for result, explanation in zip(
-            results, explanations_of(model, posts.texts), strict=True
-        ):
+        for result, explanation in zip(results, explanations_of(model, posts.texts), strict=True):
             result["explanation"] = explanation
     return msgspec.json.encode(results[0] if many is None and len(results) == 1 else {"results": results})
 

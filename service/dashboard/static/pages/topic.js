@@ -19,7 +19,7 @@ const TABLE_ROWS = 500;
 export default function topic(view, scope) {
   const name = view.topic;
   const query = { range: view.range ?? "auto", from: view.from, to: view.to, step: view.step, tz: zone() };
-  const [subtitle, firing] = [h("span"), h("div.section")];
+  const [subtitle, firing, figures] = [h("span"), h("div.section"), h("div.section")];
   let series, summary, authors, marks = [];
 
   const shownRange = () => series?.from && { from: seconds(series.from), to: seconds(series.to) };
@@ -44,13 +44,12 @@ export default function topic(view, scope) {
   const draw = () => {
     if (!series.points.length) return empty("No posts yet", "The chart appears within a second of the first post.");
     if (summary.total) drawChart().catch((error) => patch(plot, error.message));
-    return [
-      h("div.tiles", tiles(summary, authors)),
-      panel(`${series.range ? capitalised(RANGE_NAMES[series.range]) : period(series.from, series.to, series.tz)}, by ${STEP_NAMES[series.step]}`,
-        [h("span.muted.hint", "Click a point to see why. Drag to zoom."), exports(`${name}-series`, topicPath(name, "series"), query)],
-        summary.total ? plot : empty("No posts in this range", h("a", { href: linkOver({ range: "all" }) }, "Show all time")),
-        h("p.muted", { "data-key": "notes" }, notes(series, view)), pointsTable(series)),
-    ];
+    patch(figures, h("div.tiles", tiles(summary, authors)));
+    const when = series.range ? capitalised(RANGE_NAMES[series.range]) : period(series.from, series.to, series.tz);
+    return panel(`${when}, by ${STEP_NAMES[series.step]}`,
+      [h("span.muted.hint", "Click a point to see why. Drag to zoom."), exports(`${name}-series`, topicPath(name, "series"), query)],
+      summary.total ? plot : empty("No posts in this range", h("a", { href: linkOver({ range: "all" }) }, "Show all time")),
+      h("p.muted", { "data-key": "notes" }, notes(series, view)), pointsTable(series));
   };
   const body = scope.section(async (tick) => {
     const first = !series?.from;
@@ -70,7 +69,7 @@ export default function topic(view, scope) {
   return h("div.stack",
     heading(name, subtitle, rangeLinks(), datesButton(shownRange), stepSelect(), zoneSelect(),
       h("a.button", { href: apiUrl(topicPath(name, "report")), download: `${name}.html`, onclick }, "Report")),
-    firing, body, reasons);
+    firing, figures, h("div.beside", body, reasons));
 }
 
 function ruleOf(topic) {

@@ -2,7 +2,7 @@
 import { clock, date, seconds, STEP_SECONDS } from "../core/times.js";
 import { asText, colour } from "./plotly.js";
 
-const TICK_PIXELS = 90;
+const TICK_EMS = 6;
 const TICK_MINUTES = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720];
 
 export const edgesOf = (series) => [...series.points.map(({ time }) => seconds(time)), seconds(series.to)];
@@ -17,27 +17,28 @@ export function frame(series, marks, width) {
   const [start, end] = [seconds(series.points[0].time), seconds(series.to)];
   const shown = marks.filter(({ from, to = from }) => from < end && to >= start);
   const axis = { gridcolor: colour("grid"), zerolinecolor: colour("edge"), fixedrange: true, automargin: true, ticklabelstandoff: 6, nticks: 6 };
-  const title = (text) => ({ text, standoff: 8, font: { size: 12 } });
+  const fontSize = 0.86 * parseFloat(getComputedStyle(document.body).fontSize);
+  const title = (text) => ({ text, standoff: 8, font: { size: fontSize } });
   return {
-    width, height: Math.max(340, Math.min(innerHeight * 0.46, width * 0.5)), margin: { l: 48, r: 8, t: 22, b: 30 },
+    width, height: Math.max(340, Math.min(innerHeight * 0.52, width * 0.55)), margin: { l: 48, r: 8, t: 2 * fontSize, b: 2.5 * fontSize },
     paper_bgcolor: "transparent", plot_bgcolor: "transparent", showlegend: false, barmode: "stack",
-    font: { family: getComputedStyle(document.body).fontFamily, color: colour("muted"), size: 12 },
+    font: { family: getComputedStyle(document.body).fontFamily, color: colour("muted"), size: fontSize },
     hovermode: "x", hoverdistance: -1, dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
     xaxis: {
-      range: [start, end], anchor: "y2", showgrid: false, zeroline: false, tickangle: 0, ticks: "outside", tickcolor: colour("edge"), ...ticks(series, width),
+      range: [start, end], anchor: "y2", showgrid: false, zeroline: false, tickangle: 0, ticks: "outside", tickcolor: colour("edge"), ...ticks(series, width / fontSize),
       showspikes: true, spikemode: "across", spikethickness: 1, spikedash: "solid", spikecolor: colour("edge"),
     },
     yaxis: { ...axis, domain: [0.46, 1], tickformat: "+.2~f", labelalias: { "+0": "0" }, title: title("Net sentiment") },
     yaxis2: { ...axis, domain: [0, 0.39], rangemode: "tozero", nticks: 4, tickformat: ",.3~r", title: title("Posts") },
     shapes: shown.map(shape),
-    annotations: labels(shown.filter(({ label }) => label), start, end, width),
+    annotations: labels(shown.filter(({ label }) => label), start, end, width / fontSize),
   };
 }
 
 /** Round times on the zone's clocks, which each point's own text gives. */
-function ticks({ points, step, tz }, width) {
+function ticks({ points, step, tz }, ems) {
   const minutes = ({ time }) => Number(time.slice(11, 13)) * 60 + Number(time.slice(14, 16));
-  const most = Math.max(3, Math.floor(width / TICK_PIXELS));
+  const most = Math.max(3, Math.floor(ems / TICK_EMS));
   const byDays = step === "day" || step === "week";
   const isMidnight = (point) => byDays || minutes(point) === 0;
   const days = points.filter(isMidnight);
@@ -58,15 +59,15 @@ function shape({ kind, from, to }) {
 }
 
 /** Those that would run into the one before are left out; their marks stay. */
-function labels(marks, start, end, width) {
+function labels(marks, start, end, ems) {
   let free = -Infinity;
   return marks.toSorted((a, b) => a.from - b.from).flatMap(({ kind, label, from }) => {
     const text = label.length > 30 ? `${label.slice(0, 29)}…` : label;
-    const length = (text.length * 7.5 * (end - start)) / (width - 60);
+    const length = (text.length * 0.62 * (end - start)) / (ems - 5);
     const x = Math.min(Math.max(from, start), end - length);
     if (x < free) return [];
     free = x + length;
     const place = { x, y: 1, xref: "x", yref: "paper", xanchor: "left", yanchor: "bottom", showarrow: false };
-    return [{ ...place, text: asText(text), font: { color: colour(kind), size: 11, weight: 600 } }];
+    return [{ ...place, text: asText(text), font: { color: colour(kind), weight: 600 } }];
   });
 }

@@ -10,15 +10,15 @@ export function seriesFigure(series, marks, width) {
   const [x, layout] = [middlesOf(series), frame(series, marks, width)];
   layout.yaxis.range = netRange(series.points);
   if (series.points.every(({ total }) => total < 4)) Object.assign(layout.yaxis2, { dtick: 1, range: [0, 3] });
-  return { data: [...netTraces(series.points, x), ...volumeTraces(series, x)], layout };
+  return { data: [...netTraces(series.points, x, width), ...volumeTraces(series, x)], layout };
 }
 
-function netTraces(points, x) {
+function netTraces(points, x, width) {
   const common = { x, type: "scatter", mode: "lines", hoverinfo: "skip" };
   const nets = (wanted) => points.map((point) => (wanted(point) ? point.net : null));
   const [positive, negative, unsure] = ["positive", "negative", "text"].map(colour);
   const tones = points.map(({ net_low, net_high }) => (net_low > 0 ? positive : net_high < 0 ? negative : unsure));
-  const dots = (size) => (points.length > 120 ? size / 2 : size);
+  const dots = (size) => (width / points.length < 9 ? size / 2 : size);
   return [
     { ...common, ...band(points, x), fill: "toself", fillcolor: colour("band"), line: { width: 0 } },
     { ...common, y: nets(() => true), connectgaps: true, line: { color: colour("muted"), width: 1, dash: "dot" } },

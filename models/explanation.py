@@ -29,7 +29,7 @@ class Term:
 @dataclass(frozen=True)
 class Part:
     feature: str
-    kind: str  # prior, word, bigram or lexicon
+    kind: str  # bias (the class prior), word, bigram or lexicon
     value: float  # the feature's, which its weights are multiplied by
     score: float  # for positive against negative; in Naive Bayes, value × λ
     by_class: dict[str, float]

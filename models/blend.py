@@ -9,6 +9,7 @@ from models.arrays import Bools, Bytes, Doubles, Singles
 from models.features.extraction import Features
 from models.kernels import inlined, kernel
 from models.labels import NEGATIVE, NEUTRAL, POSITIVE, UNRATED
+from models.prefetch import AHEAD, prefetch
 
 Classifier = Literal["nb", "maxent"]
 NB, MAXENT = 0, 3  # where each classifier's three columns begin
@@ -45,6 +46,7 @@ def add_up(features: Features, weights: Singles, nb_counts_repeats: bool, sums: 
     for post in range(len(sums)):
         nb = maxent = (0.0, 0.0, 0.0)
         for entry in range(first_entry[post], first_entry[post + 1]):
+            prefetch(weights, ids[min(entry + 2 * AHEAD, len(ids) - 1)])
             nb = _added(nb, weights, ids[entry], NB, 1.0 if nb_counts_repeats else values[entry])
             maxent = _added(maxent, weights, ids[entry], MAXENT, values[entry])
         for label in range(3):
@@ -83,7 +85,9 @@ def decide(
         odds = np.exp(scores[0] - top), np.exp(scores[1] - top), np.exp(scores[2] - top)
         for label in range(3):
             probabilities[post, label] = odds[label] / (odds[0] + odds[1] + odds[2])
-        disagreements[post] = _best(_alone(sums, post, NB, biases)) != _best(_alone(sums, post, MAXENT, biases))
+        disagreements[post] = _best(_alone(sums, post, NB, biases)) != _best(
+            _alone(sums, post, MAXENT, biases)
+        )
 
 
 @inlined

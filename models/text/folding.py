@@ -5,7 +5,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from models.arrays import Bytes, Indices
+from models.arrays import Bools, Bytes, Indices, Integers
 from models.errors import MoodwireError
 from models.kernels import inlined, kernel
 from models.text.characters import (
@@ -14,6 +14,7 @@ from models.text.characters import (
     FLAG_TAG,
     JOINER,
     LENGTH_BITS,
+    MARK,
     PICTURE,
     SORT,
     SPACE,
@@ -21,7 +22,10 @@ from models.text.characters import (
 )
 
 SEPARATOR = 0xFF  # never part of UTF-8
+FIRST_LEAD_BYTE = 0xC0
+FIRST_JAMO, LAST_JAMO = 0x1160, 0x11FF  # Korean vowels and finals, which compose as accents do
 LENGTH_MASK = (1 << LENGTH_BITS) - 1
+ONE = np.uint64(1)
 LARGEST_BATCH = 2**31 - 1
 # Composing takes quadratic time on a run of accents, so a long text is composed in pieces.
 PIECE_LENGTH = 500
@@ -30,20 +34,29 @@ PIECE = re.compile(rf".{{1,{PIECE_LENGTH - 50}}}\S{{0,50}}", re.DOTALL)
 
 def fold(texts: list[str]) -> tuple[Bytes, Bytes]:
     """The folded bytes and their traits: a space, then each text followed by a byte of the sort END."""
-    encoded = [text.encode() if text.isascii() else _composed(text) for text in texts]
-    encoded.append(b"")
-    raw = np.frombuffer(bytes([SEPARATOR]).join(encoded), np.uint8)
-    table = CHARACTERS.table
-    unknown = np.empty(len(raw) // 2, np.int32)
-    size, unknowns = _measure(raw, table.entries, unknown)
-    if unknowns:
-        CHARACTERS.learn(np.unique(unknown[:unknowns]).tolist())
-        size, _ = _measure(raw, table.entries, unknown)
+    encoded = [text.encode("utf-8", "surrogatepass") for text in texts]
+    raw, size, accented = _joined(encoded)
+    if accented:
+        for post in accented:
+            encoded[post] = _composed(texts[post])
+        raw, size, _ = _joined(encoded)
     if size > LARGEST_BATCH:
         raise MoodwireError(f"{size:,} bytes of text are too many for one batch; the limit is 2 GB")
     text, traits = np.empty(size, np.uint8), np.empty(size, np.uint8)
-    size = _fold(raw, table, text, traits)
+    size = _fold(raw, CHARACTERS.table, text, traits)
     return text[:size], traits[:size]
+
+
+def _joined(encoded: list[bytes]) -> tuple[Bytes, int, list[int]]:
+    """The texts in one buffer, room enough for them folded, and which of them have loose accents."""
+    raw = np.frombuffer(bytes([SEPARATOR]).join([*encoded, b""]), np.uint8)
+    wide = np.flatnonzero(raw >= FIRST_LEAD_BYTE)
+    unknown, accented = np.empty(len(wide), np.int32), np.zeros(len(encoded), np.bool_)
+    size, unknowns = _measure(raw, wide, CHARACTERS.table, unknown, accented)
+    if unknowns:
+        CHARACTERS.learn(np.unique(unknown[:unknowns]).tolist())
+        size, _ = _measure(raw, wide, CHARACTERS.table, unknown, accented)
+    return raw, size, accented.nonzero()[0].tolist()
 
 
 def _composed(text: str) -> bytes:
@@ -67,16 +80,27 @@ def _decode(raw: Bytes, position: int) -> tuple[int, int]:
 
 
 @kernel
-def _measure(raw: Bytes, entries: Indices, unknown: Indices) -> tuple[int, int]:
-    """Room enough for the folded text, and how many code points it has put in `unknown`."""
-    size, unknowns = len(raw) + 1, 0
-    for position in range(len(raw)):
-        if 0xC0 <= raw[position] < SEPARATOR:
-            code_point, width = _decode(raw, position)
-            size += (entries[code_point] & LENGTH_MASK) - width
-            if entries[code_point] == 0:
-                unknown[unknowns] = code_point
-                unknowns += 1
+def _measure(
+    raw: Bytes, wide: Integers, table: CharacterTable, unknown: Indices, accented: Bools
+) -> tuple[int, int]:
+    """The folded size at most, and how many code points it has put in `unknown`.
+
+    `wide` has the positions of separators and of characters beyond ASCII.
+    """
+    size, unknowns, post = len(raw) + 1, 0, 0
+    for position in wide:
+        if raw[position] == SEPARATOR:
+            post += 1
+            continue
+        code_point, width = _decode(raw, position)
+        entry = table.entries[code_point]
+        size += (entry & LENGTH_MASK) - width
+        if entry == 0:
+            unknown[unknowns] = code_point
+            unknowns += 1
+        elif entry & LENGTH_MASK and table.traits[entry >> LENGTH_BITS] & SORT == MARK:
+            accented[post] = True
+        accented[post] |= FIRST_JAMO <= code_point <= LAST_JAMO
     return size, unknowns
 
 
@@ -88,8 +112,13 @@ def _fold(raw: Bytes, table: CharacterTable, text: Bytes, traits: Bytes) -> int:
     while position < len(raw):
         byte = raw[position]
         if byte < 0x80:
-            text[size], traits[size] = pool[byte], pool_traits[byte]
-            position, size = position + 1, size + 1
+            # Unsigned, which spares this loop numba's checks for negative indices.
+            source, target = np.uint64(position), np.uint64(size)
+            while byte < 0x80:  # a separator ends the buffer
+                text[target], traits[target] = pool[byte], pool_traits[byte]
+                source, target = source + ONE, target + ONE
+                byte = raw[source]
+            position, size = np.int64(source), np.int64(target)  # type: ignore[assignment]
         elif byte == SEPARATOR:
             text[size], traits[size] = ord("\n"), END
             position, size = position + 1, size + 1
@@ -101,7 +130,7 @@ def _fold(raw: Bytes, table: CharacterTable, text: Bytes, traits: Bytes) -> int:
             # These are invisible, and mean something only within an emoji.
             if sort in (JOINER, FLAG_TAG) and before not in (PICTURE, FLAG_TAG):
                 continue
-            for source in range(start, start + length):
-                text[size], traits[size] = pool[source], pool_traits[source]
+            for kept in range(start, start + length):
+                text[size], traits[size] = pool[kept], pool_traits[kept]
                 size += 1
     return size

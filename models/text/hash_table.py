@@ -8,6 +8,7 @@ import numpy as np
 from models.arrays import Hashes, Indices
 from models.errors import MoodwireError
 from models.kernels import inlined, kernel
+from models.prefetch import AHEAD, prefetch
 
 ABSENT = -1
 MOST_KEYS = (1 << 24) - 2
@@ -50,9 +51,18 @@ def find(slots: Hashes, key: np.uint64) -> int:
     return np.int64(slots[slot] & POSITION_MASK) - 1  # type: ignore[return-value]
 
 
+@inlined
+def look_ahead(slots: Hashes, keys: Hashes, index: int) -> None:
+    """Call it when going through `keys` in order."""
+    prefetch(
+        slots, keys[min(index + AHEAD, len(keys) - 1)] * GOLDEN_RATIO >> HALF & np.uint64(len(slots) - 1)
+    )
+
+
 @kernel
 def _insert_all(slots: Hashes, keys: Hashes) -> None:
     for position in range(len(keys)):
+        look_ahead(slots, keys, position)
         slot, fingerprint = _probe(slots, keys[position])
         if not slots[slot]:
             slots[slot] = fingerprint | np.uint64(position + 1)

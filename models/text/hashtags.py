@@ -6,16 +6,24 @@ from models.arrays import Bytes, Doubles, Hashes, Indices
 from models.kernels import inlined, kernel
 from models.text.characters import CAPITAL, FOLLOWER, LETTER, MARK, SORT, UNSPACED
 from models.text.elongation import find_shortened
-from models.text.hash_table import ABSENT, find
+from models.text.hash_table import ABSENT, GOLDEN_RATIO, find
 from models.text.terms import UNKNOWN
 from models.text.tokens import HASH_FACTOR, HASH_START, hash_span
 
 LONGEST_PART = 48  # bytes; nothing longer is split further
-LONGEST_WORD = 14
 # Almost any short string is some word, so a piece of 0, 1, 2, 3 or more letters must rank above these.
 RAREST_PIECE = (0, 60, 600, 4_000, 25_000)
 PIECE_COST = 30  # a split costs the product of its words' ranks, each times this
 COST, WORD, LENGTH = range(3)
+IS_PIECE, BEGINS_PIECE = 1, 2
+FILTER_BITS = 18
+
+
+def piece_filter(spellings: str) -> Bytes:
+    """By hash, whether a string may be, or begin, a word to split into. It spares most look-ups."""
+    pieces = np.zeros(1 << FILTER_BITS, np.uint8)
+    _fill_filter(np.frombuffer(spellings.encode(), np.uint8), pieces)
+    return pieces
 
 
 def split_scratch() -> Doubles:
@@ -24,7 +32,15 @@ def split_scratch() -> Doubles:
 
 @kernel
 def split_hashtag(
-    slots: Hashes, text: Bytes, traits: Bytes, start: int, end: int, ids: Indices, count: int, best: Doubles
+    slots: Hashes,
+    pieces: Bytes,
+    text: Bytes,
+    traits: Bytes,
+    start: int,
+    end: int,
+    ids: Indices,
+    count: int,
+    best: Doubles,
 ) -> int:
     """Writes the words' ids from `ids[count]` on, at most one a byte, and returns the new count."""
     while start < end:
@@ -35,11 +51,8 @@ def split_hashtag(
         word = find(slots, hash_span(text, start, part_end))
         if word == ABSENT:
             word = find_shortened(slots, text, start, part_end, True)
-        if word == ABSENT and _find_cheapest_split(slots, text, start, part_end, best):
-            offset = 0
-            while start + offset < part_end:
-                ids[count] = int(best[WORD, offset])
-                count, offset = count + 1, offset + int(best[LENGTH, offset])
+        if word == ABSENT and _find_cheapest_split(slots, pieces, text, start, part_end, best):
+            count = _write_split(best, part_end - start, ids, count)
         else:
             ids[count] = max(word, UNKNOWN)
             count += 1
@@ -64,21 +77,62 @@ def _part_end(traits: Bytes, start: int, end: int) -> int:
 
 
 @inlined
-def _find_cheapest_split(slots: Hashes, text: Bytes, start: int, end: int, best: Doubles) -> bool:
-    """Leaves in `best[:, offset]` the cheapest split of the span from that offset on, and its first word."""
+def _find_cheapest_split(
+    slots: Hashes, pieces: Bytes, text: Bytes, start: int, end: int, best: Doubles
+) -> bool:
+    """Leaves in `best[:, n]` the cheapest split of the span's first n bytes, and that split's last word."""
     size = end - start
     if size > LONGEST_PART:
         return False
-    best[COST, size] = 1.0
-    for offset in range(size - 1, -1, -1):
+    for offset in range(size + 1):
         best[COST, offset] = np.inf
+    best[COST, 0] = 1.0
+    for offset in range(size):
+        if best[COST, offset] == np.inf:
+            continue
         key = HASH_START
-        for length in range(1, min(LONGEST_WORD, size - offset) + 1):
-            key = (key ^ np.uint64(text[start + offset + length - 1])) * HASH_FACTOR
-            rest = best[COST, offset + length]
-            if rest < np.inf:
+        for stop in range(offset + 1, size + 1):
+            key = (key ^ np.uint64(text[start + stop - 1])) * HASH_FACTOR
+            hint = pieces[_cell(key)]
+            if hint & IS_PIECE:
                 word = find(slots, key)
-                cost = rest * word * PIECE_COST
-                if 0 <= word < RAREST_PIECE[min(length, 4)] and cost < best[COST, offset]:
-                    best[COST, offset], best[WORD, offset], best[LENGTH, offset] = cost, word, length
-    return bool(best[COST, 0] < np.inf)
+                cost = best[COST, offset] * word * PIECE_COST
+                if 0 <= word < _rarest_piece(stop - offset) and cost < best[COST, stop]:
+                    best[COST, stop], best[WORD, stop], best[LENGTH, stop] = cost, word, stop - offset
+            if not hint & BEGINS_PIECE:
+                break
+    return bool(best[COST, size] < np.inf)
+
+
+@inlined
+def _write_split(best: Doubles, size: int, ids: Indices, count: int) -> int:
+    stop = size
+    while stop:
+        count, stop = count + 1, stop - int(best[LENGTH, stop])
+    term, stop = count, size
+    while stop:
+        ids[term - 1] = int(best[WORD, stop])
+        term, stop = term - 1, stop - int(best[LENGTH, stop])
+    return count
+
+
+@inlined
+def _rarest_piece(length: int) -> int:
+    return RAREST_PIECE[min(length, len(RAREST_PIECE) - 1)]
+
+
+@inlined
+def _cell(key: np.uint64) -> np.uint64:
+    return key * GOLDEN_RATIO >> np.uint64(64 - FILTER_BITS)
+
+
+@kernel
+def _fill_filter(lines: Bytes, pieces: Bytes) -> None:
+    start = end = word = 0
+    while end < len(lines) and word < RAREST_PIECE[-1]:
+        if lines[end] == ord("\n"):
+            if word < _rarest_piece(end - start):
+                for stop in range(start + 1, end + 1):
+                    pieces[_cell(hash_span(lines, start, stop))] |= IS_PIECE if stop == end else BEGINS_PIECE
+            start, word = end + 1, word + 1
+        end += 1

@@ -4,7 +4,7 @@ from models.arrays import Bools, Bytes, Doubles, Hashes
 from models.kernels import kernel
 from models.text.characters import DIGIT, FOLLOWER
 from models.text.elongation import find_shortened
-from models.text.hash_table import ABSENT, find
+from models.text.hash_table import ABSENT, find, look_ahead
 from models.text.hashtags import split_hashtag, split_scratch
 from models.text.terms import (
     IN_HASHTAG,
@@ -25,23 +25,26 @@ from models.text.tokens import EMOJI, EMOTICON, HASHTAG, NEW_LINE, WORD, Tokens,
 PLACEHOLDER = (ABSENT, ABSENT, SOME_USER, SOME_TICKER, ABSENT, ABSENT, SOME_LINK, ABSENT)
 
 
-def look_up(tokens: Tokens, slots: Hashes, muted: Bools) -> Terms:
+def look_up(tokens: Tokens, slots: Hashes, pieces: Bytes, muted: Bools) -> Terms:
     """`muted` is empty, or has a flag for every token."""
     first, last = tokens.first_token[0], tokens.first_token[-1]
     room = tokens.ends[last - 1] - tokens.starts[first] if last > first else 0  # a term takes a byte or more
     terms = empty_terms(len(tokens.first_token) - 1, room)
-    _look_up(tokens, slots, muted, terms, split_scratch())
+    _look_up(tokens, slots, pieces, muted, terms, split_scratch())
     return terms.filled()
 
 
 @kernel
-def _look_up(tokens: Tokens, slots: Hashes, muted: Bools, terms: Terms, scratch: Doubles) -> None:
+def _look_up(
+    tokens: Tokens, slots: Hashes, pieces: Bytes, muted: Bools, terms: Terms, scratch: Doubles
+) -> None:
     text, first_token, starts, ends, hashes, kinds, gaps, traits = tokens
     first_term, ids, marks, sources = terms
     count = 0
     for post in range(len(first_token) - 1):
         after_hashtag = False
         for token in range(first_token[post], first_token[post + 1]):
+            look_ahead(slots, hashes, token)
             kind = int(kinds[token])
             opens = after_hashtag or gaps[token] == NEW_LINE or kind in (EMOJI, EMOTICON)
             mark = NEW_CLAUSE if opens else 0
@@ -49,7 +52,9 @@ def _look_up(tokens: Tokens, slots: Hashes, muted: Bools, terms: Terms, scratch:
             after_hashtag = word == ABSENT and kind == HASHTAG
             if after_hashtag:
                 first = count
-                count = split_hashtag(slots, text, traits, starts[token], ends[token], ids, count, scratch)
+                count = split_hashtag(
+                    slots, pieces, text, traits, starts[token], ends[token], ids, count, scratch
+                )
                 for term in range(first, count):
                     marks[term] = IN_HASHTAG | (NEW_CLAUSE if term == first else 0)
                     sources[term] = token

@@ -23,7 +23,7 @@ class Word(NamedTuple):
 
 
 def normalise(tokens: Tokens, vocabulary: Vocabulary, muted: Bools | None = None) -> Terms:
-    terms = look_up(tokens, vocabulary.slots, NONE_MUTED if muted is None else muted)
+    terms = look_up(tokens, vocabulary.slots, vocabulary.pieces, NONE_MUTED if muted is None else muted)
     if vocabulary.speller:
         unknown = np.flatnonzero(terms.marks & UNRECOGNISED > 0)
         terms.ids[unknown] = vocabulary.corrections[

@@ -12,6 +12,7 @@ from models.spelling.speller import Speller
 from models.text.grammar import ENDS_PATTERN, ROLES, Grammar
 from models.text.hash_table import ABSENT, build_table, find_all
 from models.text.line_hashes import hash_lines
+from models.text.hashtags import piece_filter
 from models.text.terms import PLACEHOLDERS, UNKNOWN
 
 
@@ -50,6 +51,10 @@ class Vocabulary:
     @cached_property
     def slots(self) -> Hashes:
         return build_table(self.hashes)
+
+    @cached_property
+    def pieces(self) -> Bytes:
+        return piece_filter(self.spellings)
 
     def ids(self, words: Iterable[str]) -> Indices:
         """ABSENT for a word that is not here."""

@@ -67,7 +67,7 @@ def independent_count(sent):
 
 def test_every_bucket_is_exact_with_a_consumer_killed_again_and_again(kafka_servers, kafka_topic, redis_url):
     topic = kafka_topic(4)
-    kafka = kafka_section(kafka_servers, topic, session_timeout_seconds=6)
+    kafka = kafka_section(kafka_servers, topic, session_timeout_seconds=2)
     settings = settings_for(redis_url, {brand: brand for brand in BRANDS}, kafka=kafka)
     store, chance, sent = Store(settings.redis), random.Random(3), []
     producer = Producer({"bootstrap.servers": kafka_servers, "enable.idempotence": True})

@@ -42,7 +42,7 @@ async def score(
     explain: Annotated[bool, Query(description="Add each feature's part in each classifier")] = False,
     classifier: Classifier | None = None,
 ) -> Response:
-    """One post gives one result. A list of posts or strings, bare or under `texts` or `posts`, gives `results`."""
+    """One post gives one result. A list, bare or under `texts` or `posts`, gives `results`."""
     body, model = await request.body(), request.app.state.services.model.current
     if len(body) <= INLINE_BYTES and not explain:
         answer = _answer(body, model, classifier, explain)
@@ -68,7 +68,8 @@ def _answer(body: bytes, model: Model, classifier: Classifier | None, explain: b
     if explain:
         if len(posts) > MAX_EXPLAINED_POSTS or sum(map(len, posts.texts)) > MAX_EXPLAINED_CHARACTERS:
             raise MoodwireError(
-                f"At most {MAX_EXPLAINED_POSTS} posts and {MAX_EXPLAINED_CHARACTERS:,} characters are explained at once."
+                f"At most {MAX_EXPLAINED_POSTS} posts and {MAX_EXPLAINED_CHARACTERS:,} characters "
+                "are explained at once."
             )
         for result, explanation in zip(results, explanations_of(model, posts.texts), strict=True):
             result["explanation"] = explanation

@@ -15,6 +15,13 @@ def test_one_post_gets_one_result(client):
     assert sum(result["probabilities"].values()) == pytest.approx(1, abs=0.001)
 
 
+def test_an_explanation_shows_the_negation_and_its_parts_add_up(client):
+    explanation = client.post("/api/v1/score?explain=true", json={"text": "not good"}).json()["explanation"]
+    assert [token["negated"] for token in explanation["tokens"]] == [False, True]
+    for account in (explanation["nb"], explanation["maxent"]):
+        assert sum(part["score"] for part in account["parts"]) == pytest.approx(account["score"], abs=0.001)
+
+
 @pytest.mark.parametrize("wrap", [list, lambda posts: {"texts": posts}, lambda posts: {"posts": posts}])
 def test_many_posts_get_results_in_order(client, wrap):
     posts = [ANGRY, {"text": HAPPY}, {"text": HAPPY, "lang": "de"}]

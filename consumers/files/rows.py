@@ -42,6 +42,8 @@ def posts_from_cells(
         return list(map(str.strip, cells[role])) if role in cells else [None] * len(lines)
 
     texts, ids, authors = cells["text"], stripped("id"), stripped("author")
+    if "id" in cells and "." in "".join(cells["id"]):
+        ids = [each[:-2] if each and WHOLE_NUMBER.fullmatch(each) else each for each in ids]
     times: Sequence[datetime | float | None] = [None] * len(lines)
     faults: dict[int, str] = {}
     if reading.for_counting:
@@ -82,12 +84,10 @@ def distinct_id(
     """An id that may have been rounded also gets a digest of its post, so only true repeats share it."""
     if not written or written.lower() in NO_ID:
         return None
-    if not written.endswith("0"):
-        return written
-    if ZEROED.fullmatch(written):
+    if written.endswith("0") and ZEROED.fullmatch(written):
         digest = blake2b(f"{text}\0{time}\0{author}".encode(), digest_size=8)
         return f"{written}~{digest.hexdigest()}"
-    return written[:-2] if WHOLE_NUMBER.fullmatch(written) else written
+    return written
 
 
 def topic_names(cell: str) -> str:

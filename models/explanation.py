@@ -29,7 +29,7 @@ class Term:
 @dataclass(frozen=True)
 class Part:
     feature: str
-    kind: str  # bias (the class prior), word, bigram or lexicon
+    kind: str  # bias (the class prior), word, bigram, ngram or lexicon
     value: float  # the feature's, which its weights are multiplied by
     score: float  # for positive against negative; in Naive Bayes, value × λ
     by_class: dict[str, float]
@@ -57,6 +57,7 @@ def explain(model: Model, texts: list[str]) -> list[Explanation]:
     tokens, explanations = tokenise(texts), []
     for stretch in model.stretches(tokens):
         first_entry, ids, values = stretch.features
+        ngram_parts = _ngram_parts(model, stretch.terms)
         for post, (first, last) in enumerate(pairwise(first_entry)):
             occurrences = Counter(ids[first:last].tolist())
             # Reversed, so that a feature's first entry wins over its repeats.
@@ -67,7 +68,7 @@ def explain(model: Model, texts: list[str]) -> list[Explanation]:
             explanations.append(
                 Explanation(
                     _terms(model, tokens, stretch.terms, post),
-                    _account(model, sums[NB:MAXENT], share, _parts(model, nb_values, NB)),
+                    _account(model, sums[NB:MAXENT], share, _parts(model, nb_values, NB) + ngram_parts[post]),
                     _account(model, sums[MAXENT:], 1 - share, _parts(model, bounded, MAXENT)),
                 )
             )
@@ -98,6 +99,18 @@ def _parts(model: Model, values: dict[int, float] | dict[int, int], column: int)
         if weights.any():
             kind, name = model.space.describe(feature)
             parts.append(Part(name, kind, round(value, DECIMALS), *_spelt_out(model, value * weights)))
+    return parts
+
+
+def _ngram_parts(model: Model, terms: Terms) -> list[list[Part]]:
+    """For each post. Above order 1, Naive Bayes' factors depend on the words before, and are not features."""
+    models = model.word_models
+    parts: list[list[Part]] = [[] for _ in terms.first_term[1:]]
+    if models.ngrams.order > 1:
+        for key, post, logs in zip(*models.predict(terms), strict=True):
+            parts[post].append(
+                Part(models.describe(int(key), model.space), "ngram", 1, *_spelt_out(model, logs))
+            )
     return parts
 
 

@@ -11,10 +11,10 @@ from models.arrays import Bools, Bytes, Doubles, Singles
 from models.blend import COLUMNS, MAXENT, NB, Blend, Classifier, add_up, decide
 from models.encoding import checksum, encode
 from models.features.extraction import Features, extract
-from models.features.space import FeatureSpace
+from models.features.space import BIAS, FeatureSpace
 from models.labels import SENTIMENTS
 from models.language.detection import Language
-from models.naive_bayes import NaiveBayes
+from models.naive_bayes import NaiveBayes, WordModels
 from models.text.normaliser import normalise
 from models.text.terms import Terms
 from models.text.tokens import Tokens
@@ -57,10 +57,14 @@ class Model:
         return checksum(encode(self))[:VERSION_BYTES].hex()
 
     @cached_property
+    def word_models(self) -> WordModels:
+        return self.naive_bayes.word_models(self.space)
+
+    @cached_property
     def weights(self) -> Singles:
         """[features, COLUMNS]: both classifiers side by side, so a feature costs one memory access."""
         weights = np.empty((len(self.space), COLUMNS), np.float32)
-        weights[:, NB:MAXENT] = self.naive_bayes.log_probabilities(self.space)
+        weights[:, NB:MAXENT] = self.naive_bayes.log_probabilities(self.space, self.word_models)
         weights[:, MAXENT:] = self.maxent
         return weights
 
@@ -74,7 +78,9 @@ class Model:
     ) -> Scores:
         """`langs` has each post's tag, or "". A token flagged in `muted` is read as a neutral placeholder."""
         posts = len(tokens.first_token) - 1
-        if (langs is not None and len(langs) != posts) or (muted is not None and len(muted) != len(tokens.kinds)):
+        if (langs is not None and len(langs) != posts) or (
+            muted is not None and len(muted) != len(tokens.kinds)
+        ):
             raise ValueError("langs needs an item for each post, and muted one for each token")
         verdicts = self.language.verdicts(langs, posts)
         readable, sums = np.empty(posts, np.bool_), np.empty((posts, COLUMNS))
@@ -87,6 +93,13 @@ class Model:
         decide(sums, self._coefficients[classifier], readable, *outputs)
         return Scores(*outputs, words, unknown_words)
 
+    def perplexity(self, tokens: Tokens) -> float:
+        """How surprising the posts are, per word, to Naive Bayes' mixture of classes. NaN without words."""
+        predictions = self.word_models.predict(normalise(tokens, self.space.vocabulary))
+        joint = predictions.sums(len(tokens.first_token) - 1) + self.weights[BIAS, NB:MAXENT]
+        total = np.logaddexp.reduce(joint[:, [name in self.classes for name in SENTIMENTS]], axis=1).sum()
+        return float(np.exp(-total / len(predictions.keys))) if len(predictions.keys) else float("nan")
+
     def stretches(self, tokens: Tokens, muted: Bools | None = None) -> Iterator[Stretch]:
         for first in range(0, len(tokens.first_token) - 1, POSTS_AT_ONCE):
             part = tokens._replace(first_token=tokens.first_token[first : first + POSTS_AT_ONCE + 1])
@@ -94,6 +107,8 @@ class Model:
             features = extract(terms, self.space)
             sums = np.empty((len(part.first_token) - 1, COLUMNS))
             add_up(features, self.weights, not self.naive_bayes.binary, sums)
+            if self.word_models.ngrams.order > 1:
+                sums[:, NB:MAXENT] += self.word_models.predict(terms).sums(len(sums))
             yield Stretch(slice(first, first + len(sums)), terms, features, sums)
 
     @cached_property

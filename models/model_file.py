@@ -14,7 +14,11 @@ from models.model import VERSION_BYTES, Model
 from models.text.grammar import ROLES
 from models.text.terms import PLACEHOLDERS
 
-MAGIC = b"MOODWIRE"
+MAGIC, EVENTS_MAGIC = b"MOODWIRE", b"MOODEVNT"
+OTHER_KIND = {
+    MAGIC: "is a model of posts, and cannot be used on event files",
+    EVENTS_MAGIC: "was trained on event files, and cannot be used on posts",
+}
 FORMAT = 1
 HEADER = struct.Struct("<8sIQQ32s")  # magic, format, packed size, size, SHA-256 of the unpacked content
 LARGEST_CONTENT = 2**31
@@ -26,21 +30,28 @@ class ModelFileError(MoodwireError):
 
 
 def dump_model(model: Model) -> bytes:
-    content = encode(model)
+    return pack(encode(model), MAGIC)
+
+
+def pack(content: bytes, magic: bytes) -> bytes:
     packed = zlib.compress(content, level=3)
-    return HEADER.pack(MAGIC, FORMAT, len(packed), len(content), checksum(content)) + packed
+    return HEADER.pack(magic, FORMAT, len(packed), len(content), checksum(content)) + packed
 
 
 def save_model(model: Model, path: Path) -> None:
+    write_model_file(dump_model(model), path)
+
+
+def write_model_file(data: bytes, path: Path) -> None:
     """A reader of `path` finds the old model or the new one, never half."""
     partial = path.with_name(f"{path.name}.partial")
-    partial.write_bytes(dump_model(model))
+    partial.write_bytes(data)
     partial.replace(path)
 
 
 def parse_model(data: bytes, name: str) -> Model:
     """`name` says in messages where the data came from. The model comes back ready to score."""
-    content, digest = _unpack(data, name)
+    content, digest = unpack(data, name, MAGIC)
     try:
         model = decode(content, Model)
         _check(model)
@@ -55,8 +66,12 @@ def parse_model(data: bytes, name: str) -> Model:
 def load_model(path: Path | str | None = None) -> Model:
     """None or "default" is the shipped model."""
     file = SHIPPED if path is None or str(path) == "default" else Path(path)
+    return parse_model(read_model_file(file), str(file))
+
+
+def read_model_file(file: Path) -> bytes:
     try:
-        return parse_model(file.read_bytes(), str(file))
+        return file.read_bytes()
     except OSError as error:
         raise ModelFileError(f"cannot read the model {file}: {error.strerror}") from None
 
@@ -65,10 +80,13 @@ def shipped_model_bytes() -> bytes:
     return SHIPPED.read_bytes()
 
 
-def _unpack(data: bytes, name: str) -> tuple[bytes, bytes]:
+def unpack(data: bytes, name: str, magic: bytes) -> tuple[bytes, bytes]:
     if not data:
         raise ModelFileError(f"{name} is empty, not a model")
-    if not MAGIC.startswith(data[: len(MAGIC)]):
+    found = data[: len(magic)]
+    if found != magic and found in OTHER_KIND:
+        raise ModelFileError(f"{name} {OTHER_KIND[found]}")
+    if not magic.startswith(found):
         raise ModelFileError(f"{name} is not a Moodwire model; `moodwire train` makes one")
     if len(data) < HEADER.size:
         raise ModelFileError(f"{name} is cut short: it has only {len(data)} bytes; copy it again")
@@ -110,6 +128,7 @@ def _check(model: Model) -> None:
         and model.language.by_script.shape == (256,),
         "weights": space.bigrams.ndim == 1
         and model.maxent.shape == model.naive_bayes.counts.shape == (len(space), 3)
+        and model.naive_bayes.is_sound()
         and np.isfinite(model.weights).all(),
         "blend": min(blend.temperature, blend.nb_temperature, blend.maxent_temperature) > 0
         and np.isfinite([blend.nb_share, *blend.biases]).all(),

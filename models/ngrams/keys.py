@@ -25,7 +25,11 @@ class Positions(NamedTuple):
 
     keys: Integers  # the word, after as much context as the order allows
     posts: Integers
-    is_word: Bools
+
+
+def join(parts: list[Sentences]) -> Sentences:
+    lengths = np.concatenate([[0], *(np.diff(part.first_word) for part in parts)])
+    return Sentences(np.concatenate([part.words for part in parts]), lengths.cumsum().astype(np.int32))
 
 
 def positions(sentences: Sentences, order: int, boundary: int) -> Positions:
@@ -34,7 +38,7 @@ def positions(sentences: Sentences, order: int, boundary: int) -> Positions:
     fields = sentences.words[: first_word[-1]].astype(np.int64) + 1
     lengths = np.diff(first_word)
     if order == 1:
-        return Positions(fields, np.repeat(np.arange(count), lengths), np.ones(len(fields), np.bool_))
+        return Positions(fields, np.repeat(np.arange(count), lengths))
     fields = np.insert(fields, first_word[1:], boundary + 1)
     keys = fields.copy()
     previous = fields
@@ -42,7 +46,11 @@ def positions(sentences: Sentences, order: int, boundary: int) -> Positions:
         earlier = np.roll(previous, 1)
         previous = earlier if distance == 1 else np.where(previous == boundary + 1, boundary + 1, earlier)
         keys |= previous << (distance * WORD_BITS)
-    return Positions(keys, np.repeat(np.arange(count), lengths + 1), fields != boundary + 1)
+    return Positions(keys, np.repeat(np.arange(count), lengths + 1))
+
+
+def unpack(key: int) -> list[int]:
+    return [*unpack(key >> WORD_BITS), (key & (1 << WORD_BITS) - 1) - 1] if key else []
 
 
 def context(keys: Integers) -> Integers:

@@ -13,6 +13,7 @@ from models.text.scanner import tokenise
 from models.text.terms import NEGATED, UNRECOGNISED, Terms
 from models.text.tokens import Tokens
 from models.text.vocabulary import Vocabulary
+from models.text.wildcards import match_wildcards
 
 NONE_MUTED = np.zeros(0, np.bool_)
 
@@ -29,6 +30,8 @@ def normalise(tokens: Tokens, vocabulary: Vocabulary, muted: Bools | None = None
         terms.ids[unknown] = vocabulary.corrections[
             vocabulary.speller.correct(tokens, terms.sources[unknown])
         ]
+    if vocabulary.has_wildcards:
+        match_wildcards(terms, tokens, vocabulary.slots)
     terms = rewrite(terms, vocabulary)
     mark_scopes(terms, vocabulary.roles, tokens.kinds)
     return terms

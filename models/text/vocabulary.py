@@ -61,6 +61,10 @@ class Vocabulary:
         return find_all(self.slots, hash_lines("".join(f"{word}\n" for word in words)))
 
     @cached_property
+    def has_wildcards(self) -> bool:
+        return any(before[-1:].isalnum() for before in self.spellings.split("*\n")[:-1])
+
+    @cached_property
     def corrections(self) -> Indices:
         """The id of each word that the speller can correct to, and UNKNOWN last, for ABSENT to index."""
         targets = self.speller.hashes[: self.speller.target_count] if self.speller else self.hashes[:0]

@@ -31,9 +31,10 @@ def fit_model(
     start: Model, examples: Examples, options: Options, on_iteration: OnIteration | None = None
 ) -> Model:
     """Naive Bayes adds to the start's counts. MaxEnt's prior is centred on the start's weights."""
+    counted = replace(start.naive_bayes, counts=start.naive_bayes.counts + _counts(start, examples))
     return replace(
         start,
-        naive_bayes=replace(start.naive_bayes, counts=start.naive_bayes.counts + _counts(start, examples)),
+        naive_bayes=counted.fit(start.space, examples.matrices.words, examples.labels, examples.weights),
         maxent=_maxent_weights(start, examples, options, on_iteration),
     )
 
@@ -71,6 +72,7 @@ def _maxent_weights(
         event_weights=balanced(examples.labels, examples.weights) if options.balanced else examples.weights,
         variance=variance[used],
         mean=start.maxent[np.ix_(used, columns)],
+        observed_only=options.variance == np.inf,
         on_iteration=on_iteration,
     )
     weights = start.maxent.copy()

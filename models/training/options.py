@@ -1,6 +1,5 @@
 """Everything that can be chosen about training."""
 
-import math
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -9,6 +8,7 @@ import msgspec
 from models.errors import MoodwireError
 from models.lexicons.lexicon import Lexicon
 from models.maxent.gis import Schedule
+from models.ngrams.options import NgramOptions
 
 
 @dataclass(frozen=True)
@@ -19,8 +19,7 @@ class Options:
     min_count: int = 1  # rarer words are UNK, unless a lexicon has them
     min_bigram_count: int = 2
     balanced: bool = True  # each class weighs the same, however many posts it has
-    add: float = 1.0  # to each of Naive Bayes' counts
-    binary: bool = False  # Naive Bayes counts a word once in a post
+    ngrams: NgramOptions = field(default_factory=NgramOptions)  # Naive Bayes' language models
     variance: float = 0.1  # of MaxEnt's Gaussian prior; infinity for none
     schedule: Schedule = field(default_factory=lambda: Schedule(tolerance=1e-4))
     held_out: float = 0.1  # the share of texts on which a first fit is blended and calibrated; 0 for neither
@@ -28,7 +27,6 @@ class Options:
     def __post_init__(self) -> None:
         rules = {
             "the minimum counts must be 1 or more": min(self.min_count, self.min_bigram_count) >= 1,
-            "the number added to each count must be above 0": 0 < self.add < math.inf,
             "the variance must be above 0": self.variance > 0,
             "the held-out share must be from 0 to 0.5": 0 <= self.held_out <= 0.5,
         }

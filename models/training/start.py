@@ -13,6 +13,7 @@ from models.language.evidence import common_words, guess_language, learn_languag
 from models.language.tags import primary_language
 from models.model import Model
 from models.naive_bayes import NaiveBayes
+from models.ngrams.options import NgramOptions
 from models.spelling.speller import english_speller
 from models.text.grammar import load_grammar
 from models.text.vocabulary import Vocabulary
@@ -33,7 +34,7 @@ def blank_model(texts: Sequence[str], classes: tuple[str, ...], options: Options
     listed = [word for words in common_words().values() for word in words]
     space = _grown(empty, [], texts, spellings, listed, options)
     zeros = np.zeros((len(space), 3), np.float32)
-    naive_bayes = NaiveBayes(zeros, options.add, options.binary, options.balanced)
+    naive_bayes = NaiveBayes(zeros, options.ngrams, options.balanced)
     language = learn_language(tag, space.vocabulary, spellings.words)
     return Model(classes, space, language, naive_bayes, zeros, Blend())
 
@@ -42,6 +43,8 @@ def widened_model(base: Model, texts: Sequence[str], options: Options) -> Model:
     """`base` with new words, bigrams and lexicons at zero. Its own words keep their ids."""
     if options.language is not None and primary_language(options.language) != base.language.tag:
         raise MoodwireError(f"the base model is not for {options.language!r}; train without a base instead")
+    if options.ngrams not in (NgramOptions(), base.naive_bayes.options):
+        raise MoodwireError("an adapted model keeps its base's n-gram order, smoothing and pruning")
     space = _grown(base.space, base.space.vocabulary.words, texts, count_spellings(texts), [], options)
     # New words say nothing about the language: a few thousand labels are too few to tell.
     by_word = np.pad(base.language.by_word, (0, len(space.vocabulary) - len(base.space.vocabulary)))
@@ -78,6 +81,7 @@ def _grown(
             if (count >= options.min_count and word not in slips) or word in known
         ),
         *(word for lexicon in lexicons for word in lexicon.words),
+        *(f"{prefix}*" for lexicon in lexicons for prefix in lexicon.prefixes),
         *last_words,
     ]
     vocabulary = Vocabulary.of(words, replace(grammar, rewrites=tuple(rewrites)), speller)

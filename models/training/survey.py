@@ -10,6 +10,8 @@ from scipy import sparse
 from models.arrays import Hashes
 from models.features.extraction import NO_BIGRAM, bigram_keys, extract
 from models.features.space import FeatureSpace
+from models.naive_bayes import marked_words
+from models.ngrams.keys import Sentences, join
 from models.text.elongation import shortened
 from models.text.normaliser import normalise
 from models.text.scanner import tokenise
@@ -31,6 +33,7 @@ class Matrices(NamedTuple):
 
     values: Any
     repeats: Any  # occurrences of a word or bigram after its first in the post
+    words: Sentences  # the marked words in order, for n-grams
 
 
 def count_spellings(texts: Sequence[str]) -> Spellings:
@@ -54,14 +57,20 @@ def frequent_bigrams(texts: Sequence[str], vocabulary: Vocabulary, min_count: in
 
 
 def featurise(texts: Sequence[str], space: FeatureSpace) -> Matrices:
-    values, repeats = [], []
+    values: list[Any] = []
+    repeats: list[Any] = []
+    sentences = []
     for tokens in _batches(texts):
-        first_entry, ids, entries = extract(normalise(tokens, space.vocabulary), space)
+        terms = normalise(tokens, space.vocabulary)
+        sentences.append(marked_words(terms))
+        first_entry, ids, entries = extract(terms, space)
         for parts, data in ((values, entries), (repeats, (entries == 0).astype(np.float32))):
             part = sparse.csr_array((data, ids, first_entry), (len(first_entry) - 1, len(space)), copy=True)
             part.eliminate_zeros()
             parts.append(part)
-    return Matrices(sparse.vstack(values, format="csr"), sparse.vstack(repeats, format="csr"))
+    return Matrices(
+        sparse.vstack(values, format="csr"), sparse.vstack(repeats, format="csr"), join(sentences)
+    )
 
 
 def _is_worth_keeping(spelling: str) -> bool:

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from consumers.files.options import FileOptions
+from models.errors import MoodwireError
 from service.cli.file_options import with_file_options
+from service.cli.method_options import Events, are_events
 from service.cli.options import ClassifierOption, Config, ModelPath
 
 if TYPE_CHECKING:
@@ -17,10 +19,11 @@ if TYPE_CHECKING:
 
 @with_file_options()
 def evaluate(
-    file: Annotated[Path, typer.Argument(help="A file of posts with labels.")],
+    file: Annotated[Path, typer.Argument(help="A file of posts with labels, or an OpenNLP event file.")],
     model: ModelPath = None,
     classifier: ClassifierOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    events: Events = None,
     config: Config = None,
     *,
     file_options: FileOptions,
@@ -28,13 +31,20 @@ def evaluate(
     """Measure a model against labelled posts."""
     from consumers.files.labelled import read_labelled
     from models.evaluation import evaluate as evaluate_model
+    from models.maxent.event_model import evaluate_events, load_event_model
+    from models.maxent.events import read_events
     from models.model_file import load_model
     from service.settings import load_settings
 
-    settings = load_settings(config)
-    loaded = load_model(model or settings.model.path)
-    file_options = replace(file_options, fields=settings.fields)
-    evaluation = evaluate_model(loaded, *read_labelled([file], file_options), classifier=classifier)
+    if are_events([file], events):
+        if model is None or classifier == "nb":
+            raise MoodwireError("an event file needs --model, naming a MaxEnt model trained on event files")
+        evaluation = evaluate_events(load_event_model(model), read_events([file]))
+    else:
+        settings = load_settings(config)
+        loaded = load_model(model or settings.model.path)
+        file_options = replace(file_options, fields=settings.fields)
+        evaluation = evaluate_model(loaded, *read_labelled([file], file_options), classifier=classifier)
     print(json.dumps(asdict(evaluation)) if as_json else as_table(evaluation))
 
 

@@ -11,16 +11,34 @@ import typer
 
 from consumers.files.options import FileOptions
 from models.errors import MoodwireError
+from models.ngrams.options import NgramOptions, Smoothing
 from service.cli.file_options import with_file_options
+from service.cli.method_options import (
+    AddK,
+    Algorithm,
+    Binary,
+    Events,
+    Iterations,
+    Order,
+    PriorStrength,
+    PruneCount,
+    PruneEntropy,
+    RealValues,
+    SmoothingName,
+    Spelling,
+    TargetError,
+    Tolerance,
+    are_events,
+)
 from service.cli.options import Config
 
 if TYPE_CHECKING:
-    from models.maxent.gis import Iteration
+    from models.maxent.gis import Iteration, Schedule
 
 
 @with_file_options()
 def train(
-    files: Annotated[list[Path], typer.Argument(help="Files of posts with labels.")],
+    files: Annotated[list[Path], typer.Argument(help="Files of posts with labels, or OpenNLP event files.")],
     out: Annotated[Path, typer.Option(help="The model file to write.")],
     base: Annotated[str | None, typer.Option(metavar="MODEL", help="Adapt this model, or `default`.")] = None,
     language: Annotated[
@@ -36,6 +54,20 @@ def train(
     held_out: Annotated[
         float | None, typer.Option(help="The share of posts to calibrate on; by default 0.1.")
     ] = None,
+    spelling: Spelling = False,
+    order: Order = 1,
+    smoothing: SmoothingName = None,
+    binary: Binary = False,
+    add_k: AddK = None,
+    prior_strength: PriorStrength = None,
+    prune_count: PruneCount = 0,
+    prune_entropy: PruneEntropy = 0.0,
+    algorithm: Algorithm = "scgis",
+    iterations: Iterations = 100,
+    tolerance: Tolerance = 1e-4,
+    target_error: TargetError = 0.0,
+    events: Events = None,
+    real_values: RealValues = True,
     config: Config = None,
     *,
     file_options: FileOptions,
@@ -43,13 +75,27 @@ def train(
     """Build a model from labelled posts, or adapt one to them."""
     from consumers.files.labelled import read_labelled
     from models.lexicons.files import read_lexicon
+    from models.maxent.gis import Schedule
     from models.model_file import load_model, save_model
     from models.training.options import Options
     from models.training.train import train as train_model
     from service.settings import load_settings
 
     _check_output(out, [*files, *(lexicon or ())])
+    usual: Smoothing = (
+        "add-k" if add_k else "unigram-prior" if prior_strength else "laplace" if order == 1 else "kneser-ney"
+    )
     options = Options(
+        spelling=spelling,
+        ngrams=NgramOptions(
+            order,
+            smoothing or usual,
+            binary,
+            prune_count=prune_count,
+            prune_entropy=prune_entropy,
+            **_given(add_k=add_k, prior_strength=prior_strength),
+        ),
+        schedule=Schedule(algorithm, iterations, tolerance, target_error),
         language=language,
         lexicons=tuple(map(read_lexicon, lexicon or ())),
         balanced=balanced,
@@ -57,6 +103,11 @@ def train(
             min_count=min_count, min_bigram_count=min_bigram_count, variance=variance, held_out=held_out
         ),
     )
+    if are_events(files, events):
+        if base or options != Options(schedule=options.schedule, variance=options.variance):
+            raise MoodwireError("with event files, only MaxEnt's options and --real-values apply")
+        _train_events(files, out, options.schedule, variance, real_values)
+        return
     base_model = load_model(base) if base else None
     texts, labels = read_labelled(files, replace(file_options, fields=load_settings(config).fields))
     with _progress(f"Reading the features of {len(texts):,} posts") as on_iteration:
@@ -67,6 +118,22 @@ def train(
     print(
         f"Wrote {out}: model {model.version}, {len(texts):,} posts, {len(model.space.vocabulary):,} words, "
         f"language {model.language.tag or 'unknown'}, classes {', '.join(model.classes)}"
+    )
+
+
+def _train_events(
+    files: list[Path], out: Path, schedule: "Schedule", variance: float | None, real_values: bool
+) -> None:
+    from models.maxent.event_model import save_event_model, train_events
+    from models.maxent.events import read_events
+
+    events = read_events(files)
+    with _progress(f"Reading the features of {len(events):,} events") as on_iteration:
+        model = train_events(events, schedule, variance, real_values, on_iteration)
+    save_event_model(model, out)
+    print(
+        f"Wrote {out}: {len(events):,} events, {len(model.features):,} features "
+        f"({len(model.real):,} with real values), {len(model.outcomes):,} outcomes"
     )
 
 

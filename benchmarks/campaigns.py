@@ -22,6 +22,7 @@ MEASURES = (
 )
 NET_EFFECT, VOLUME_EFFECT = 0.15, 1.5
 A_DAY = DAY // QUARTER
+REAL_STEP = 300
 
 
 class Scenario(NamedTuple):
@@ -54,13 +55,14 @@ SCENARIOS = {
 
 
 def wander(chance: np.random.Generator, quarters: Floats) -> Floats:
-    """Days that resemble the day before, hours that resemble the hour before, and news that fades."""
+    """Weeks, days and hours that each resemble the one before, and news that fades."""
     days = (quarters // A_DAY - quarters[0] // A_DAY).astype(int)
     memory = chance.uniform(0, 0.8)
     daily = lfilter([np.sqrt(1 - memory**2)], [1, -memory], chance.standard_normal(days[-1] + 30))[29:]
     hourly = lfilter([0.2], [1, -0.92], chance.standard_normal(len(days) + 50))[50:]
     news = (chance.random(len(days)) < 1 / (10 * A_DAY)) * chance.normal(0, 3, len(days))
-    return np.asarray(daily[days] + hourly + lfilter([1], [1, -0.96], news))
+    slow = chance.uniform(0, 1) * lfilter([0.31], [1, -0.95], chance.standard_normal(days[-1] + 60))[59:]
+    return np.asarray((slow + daily)[days] + hourly + lfilter([1], [1, -0.96], news))
 
 
 def traffic(
@@ -115,12 +117,27 @@ def claimed(scenario: Scenario, has_effect: bool, trials: int, seed: int) -> lis
     return [found[measure] / trials for measure in range(len(MEASURES))]
 
 
+def placebos(files: list[Path], seconds: int) -> tuple[int, int]:
+    """In real counts per five minutes, each period against the one before: changes found, and periods."""
+    verdicts = []
+    for file in files:
+        counts = np.loadtxt(file, delimiter=",", skiprows=1, usecols=1)
+        running, length = np.append(0, counts.cumsum()), len(counts) * REAL_STEP
+        for start in range(max(seconds, 7 * DAY), length - seconds, max(seconds, 53 * HOUR)):
+            baseline, campaign = Span(start - seconds, start), Span(start, start + seconds)
+            edges = cut(max(history_start(baseline, campaign), 0), baseline, campaign)
+            posts = np.diff(running[np.array(edges) // REAL_STEP])
+            verdicts.append(Contrast(edges, baseline, campaign).volume(posts[:, None]).verdict)
+    judged = [verdict for verdict in verdicts if verdict != "too_little_data"]
+    return len(judged) - judged.count("unclear"), len(judged)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, help="not needed: the traffic is simulated")
-    parser.add_argument("--trials", type=int, default=100)
+    parser.add_argument("--data", type=Path, help="the folder of data sets, for a check on real volumes")
+    parser.add_argument("--trials", type=int, default=50)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--only", choices=["null", "effect"])
+    parser.add_argument("--only", choices=["null", "effect", "real"])
     arguments = parser.parse_args()
     for kind, title in [("null", "No effect"), ("effect", f"Net +{NET_EFFECT}, volume ×{VOLUME_EFFECT}")]:
         if arguments.only not in (None, kind):
@@ -131,6 +148,16 @@ def main() -> None:
             rows.append(claimed(scenario, kind == "effect", arguments.trials, 100 * arguments.seed + number))
             print(f"| {name} | {' | '.join(f'{share:.1%}' for share in rows[-1])} |", flush=True)
         print(f"| All | {' | '.join(f'{share:.1%}' for share in np.mean(rows, axis=0))} |")
+    if arguments.data and arguments.only in (None, "real"):
+        print("\n| Real volumes, no campaign | Changes found | Periods |\n| --- | --- | --- |")
+        for name, seconds in {
+            "3 hours": 3 * HOUR,
+            "1 day": DAY,
+            "3 days": 3 * DAY,
+            "1 week": 7 * DAY,
+        }.items():
+            found, periods = placebos(sorted((arguments.data / "volume").glob("*.csv")), seconds)
+            print(f"| {name} | {found} | {periods} |")
 
 
 if __name__ == "__main__":

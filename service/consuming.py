@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from models.model_file import shipped_model_bytes
 from prometheus_client import REGISTRY
 
 from consumers.insights.recorder import Recorder
@@ -17,6 +16,7 @@ from consumers.sources.source import Source, StoredPositions
 from consumers.store.connection import Store
 from consumers.store.positions import read_positions
 from consumers.topics.checks import check_definition
+from models.model_file import shipped_model_bytes
 from service.metrics_server import metrics_server
 from service.roles import run_roles
 from service.settings import Settings
@@ -45,12 +45,15 @@ def policy_of(settings: Settings) -> Policy:
 
 
 def build_consumer(
-    settings: Settings, make_source: SourceMaker | None = None, generated: bool = False
+    settings: Settings,
+    make_source: SourceMaker | None = None,
+    generated: bool = False,
+    recorder: Recorder | None = None,
 ) -> Consumer:
     """By default it reads Kafka. Nothing connects until its first step."""
     store = Store(settings.redis)
     source = (make_source or partial(KafkaSource, settings.kafka))(partial(read_positions, store))
-    ledger = LiveLedger(store, Recorder(settings.examples))
+    ledger = LiveLedger(store, recorder or Recorder(settings.examples))
     return Consumer(source, ledger, store, proposal_of(settings, generated), policy_of(settings))
 
 

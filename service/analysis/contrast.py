@@ -123,9 +123,13 @@ class Contrast:
         weights = self._weights(rated)
         with np.errstate(divide="ignore", invalid="ignore"):
             values, variances = balance / rated, spread / rated
-        change = float(np.nansum(weights * values))
+        before, after = self._ratios(balance, rated)
         return Evidence(
-            change, float(np.sum((weights**2)[rated > 0] * variances[rated > 0])), values, variances, weights
+            after - before,
+            float(np.sum((weights**2)[rated > 0] * variances[rated > 0])),
+            values,
+            variances,
+            weights,
         )
 
     def _volume_evidence(self, posts: Floats) -> Evidence:

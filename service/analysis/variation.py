@@ -59,7 +59,7 @@ class Variation:
         self._in_campaign = cells.periods == CAMPAIGN
         edges = (cells.edges - cells.edges[0] // DAY * DAY).astype(float)
         drifts = [_drift(edges, seconds) for seconds in DRIFT_SECONDS]
-        self._sources = np.stack([*drifts, _daily_cycle(edges), *_days_and_weekdays(edges)])
+        self._sources = np.stack([*drifts, *_daily_cycles(edges), *_days_and_weekdays(edges)])
 
     def margin(self, evidence: Evidence, usual_size: float) -> float:
         """Half the width of the change's 95% interval."""
@@ -123,11 +123,12 @@ def _drift(edges: Floats, seconds: float) -> Floats:
     return -np.diff(np.diff(np.expm1(-lags) + lags, axis=0), axis=1) / np.outer(widths, widths)
 
 
-def _daily_cycle(edges: Floats) -> Floats:
+def _daily_cycles(edges: Floats) -> list[Floats]:
+    """For the swing between day and night, and for the finer shape of a day."""
     turns = 2j * np.pi * DAILY_HARMONICS / DAY
     means = np.diff(np.exp(edges[:, None] * turns) / turns, axis=0) / np.diff(edges)[:, None]
-    waves = means / DAILY_HARMONICS**1.5
-    return np.asarray((waves @ waves.conj().T).real)
+    waves = means * 2 / DAILY_HARMONICS
+    return [(part @ part.conj().T).real for part in (waves[:, :1], waves[:, 1:])]
 
 
 def _days_and_weekdays(edges: Floats) -> list[Floats]:

@@ -38,7 +38,6 @@ def report(
 ) -> None:
     """Write a report on a campaign or topic: from files, with nothing running, or from stored counts."""
     from service.campaigns.periods import Calendar, zone_named
-    from service.file_progress import FileProgress
     from service.logs import start_logging
     from service.reports.from_files import result_from_files
     from service.reports.from_store import result_from_store
@@ -55,7 +54,7 @@ def report(
     request = Request(topic or [], rival or [], start, end, baseline, campaign or "", calendar)
     if files:
         options = replace(file_options, fields=settings.fields)
-        result = result_from_files(settings, request, files, options, FileProgress())
+        result = result_from_files(settings, request, files, options)
     else:
         result = result_from_store(settings, request, campaign)
     out.write_bytes(form(result))

@@ -6,11 +6,13 @@ from datetime import datetime
 from itertools import groupby
 from typing import NamedTuple
 
+from consumers.buckets import DAY
 from models.labels import LABELS
 from service.campaigns.result import ChangeView, Point
 from service.campaigns.words import amount, signed
 
-DATE_LABELS = 6
+DATE_LABELS = 7
+MOST_STRETCH = 4  # or a few minutes of a day would set the scale
 
 
 class Tick(NamedTuple):
@@ -63,12 +65,14 @@ class Timeline:
     def volume(self) -> tuple[Frame, list[Box]]:
         """A point that a period's bound cut short is drawn at the rate of a whole step."""
         step = sorted(map(_seconds, self.own))[len(self.own) // 2]
-        y, ticks = _axis(0, max(max(point.total * step / _seconds(point) for point in self.own), 4), amount)
+        factors = [min(step / _seconds(point), MOST_STRETCH) for point in self.own]
+        tallest = max(point.total * factor for point, factor in zip(self.own, factors, strict=True))
+        y, ticks = _axis(0, max(tallest, 4), amount)
         bars = []
-        for point in self.own:
+        for point, factor in zip(self.own, factors, strict=True):
             left, width, below = *self._across(point, point), 0.0
             for label in LABELS:
-                above = below + getattr(point, label) * step / _seconds(point)
+                above = below + getattr(point, label) * factor
                 if above > below:
                     bars.append(Box(label, left + 0.08 * width, 0.84 * width, y(above), y(below) - y(above)))
                 below = above
@@ -121,7 +125,7 @@ class Timeline:
         periods = [Box(run[0].period, *self._across(run[0], run[-1])) for run in runs]
         times = [point.time for point in self.own]
         midnights = [time for time in times if not (time.hour or time.minute)]
-        by_date = len(midnights) >= 3 or self._x.high - self._x.low > 4 * 86_400
+        by_date = len(midnights) >= 3 or self._x.high - self._x.low > 4 * DAY
         marks = midnights if len(midnights) >= 3 else times
         ticks = [
             Tick(self._x(time.timestamp()), _time_label(time, by_date))

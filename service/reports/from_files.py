@@ -2,17 +2,13 @@
 
 import difflib
 import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from consumers.buckets import DAY, POSTS, Retention
 from consumers.files.options import FileOptions
 from consumers.files.rows import topic_names
-from consumers.sources.files import WINDOW, FileSource
-from consumers.sources.source import Poll
 from consumers.store.connection import Store
 from consumers.store.dead_letters import read_dead_letters
 from consumers.store.topics import change_topics, read_topics
@@ -25,8 +21,9 @@ from models.errors import MoodwireError
 from service.analysis.contrast import Span
 from service.campaigns.judging import judge
 from service.campaigns.result import Result
-from service.consuming import base_model, build_consumer
+from service.consuming import base_model
 from service.local.redis import LocalRedis
+from service.reports.counting import count_files
 from service.reports.request import Request, stored_span
 from service.running import with_redis_url
 from service.settings import Settings
@@ -38,20 +35,11 @@ FEWEST_MISSED, MISSED_SHARE = 5, 0.1
 NOT_DURABLE = ("--appendonly", "no")
 
 
-class UndatedApart(FileSource):
-    """Posts with no time land on the first day of 1970, outside every period, and not on today."""
-
-    def poll(self, limit: int) -> Poll:
-        poll = super().poll(limit)
-        return poll._replace(chunks=[replace(chunk, times=[0] * len(chunk.values)) for chunk in poll.chunks])
-
-
 def result_from_files(
     settings: Settings,
     request: Request,
     paths: Sequence[Path],
     options: FileOptions,
-    on_progress: Callable[[Path, float], None],
 ) -> Result:
     for path in paths:
         if not path.is_file():
@@ -59,7 +47,7 @@ def result_from_files(
                 f"{path} is not a file. For stored data, use --campaign or --topic with no FILE."
             )
     ruled, from_column = _topics(settings, request, options)
-    request.campaign(Span(0, int(time.time())))  # a mistake in the options shows before the long part
+    outline = request.campaign(Span(0, int(time.time())))  # mistakes show before the long part
     with (
         TemporaryDirectory(prefix="moodwire-report-") as folder,
         LocalRedis(folder, extra_args=NOT_DURABLE) as redis,
@@ -70,12 +58,7 @@ def result_from_files(
         store = Store(settings.redis)
         # Made first, so that they are compared with each other however many values the column has.
         change_topics(store, lambda _: {name: Topic(name, "", "user") for name in from_column})
-        consumer = build_consumer(settings, partial(UndatedApart, paths, options, on_progress=on_progress))
-        try:
-            while not consumer.step() or consumer.metrics.lags[WINDOW] != 0:
-                pass
-        finally:
-            consumer.close()
+        count_files(settings, paths, options, outline)
         _check_found(store, from_column, options)
         notes = list(_file_notes(store, paths))
         stored = stored_span(store)

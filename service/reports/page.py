@@ -35,11 +35,10 @@ def report_page(result: Result, now: float) -> str:
         span = start and end and Span(int(start.timestamp()), int(end.timestamp()))
         return calendar.describe(span) if span and span.seconds else "no data"
 
-    rivals = result.rivals[0].topic if len(result.rivals) == 1 else "rivals"
     tiles = [
         ("Net sentiment", result.net, words.signed, words.signed),
         ("Posts a day", result.volume, words.amount, words.percent_change),
-        (f"Net sentiment against {rivals}", result.relative_net, words.signed, words.signed),
+        ("Net against rivals", result.relative_net, words.signed, words.signed),
         ("Share of voice", result.share_of_voice, words.percent, words.points),
     ]
     return TEMPLATES.get_template("report.html").render(

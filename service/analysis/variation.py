@@ -23,6 +23,7 @@ DRIFT_SECONDS = (HOUR, 8 * HOUR, 3 * DAY, 21 * DAY)
 DAILY_HARMONICS = np.arange(1, 5)
 # Before the data, each source's standard deviation is log-normal around the figure's usual size.
 PRIOR_SPREAD = 1.9
+USUAL_PROPORTIONS = np.array([1, 1, 1, 0.5, 2, 2, 3, 1])  # the drifts, the daily cycles, days, weekdays
 USUAL_CLUMPING = 0.08  # of posts that come in clumps, as a share of the sampling noise
 FIRST_DRAWS, CHAINS, MOVES = 1024, 32, 96
 
@@ -64,7 +65,7 @@ class Variation:
     def margin(self, evidence: Evidence, usual_size: float) -> float:
         """Half the width of the change's 95% interval."""
         in_change = [evidence.sampling_variance, *(self._sources @ evidence.weights @ evidence.weights)]
-        usual = np.array([USUAL_CLUMPING, *[usual_size] * len(self._sources)]) ** 2
+        usual = np.array([USUAL_CLUMPING, *(usual_size * USUAL_PROPORTIONS)]) ** 2
         sizes = _posterior_sizes(*self._contrasts(evidence), usual)
         deviations = np.sqrt(evidence.sampling_variance + sizes @ in_change)
         return float(
@@ -127,7 +128,7 @@ def _daily_cycles(edges: Floats) -> list[Floats]:
     """For the swing between day and night, and for the finer shape of a day."""
     turns = 2j * np.pi * DAILY_HARMONICS / DAY
     means = np.diff(np.exp(edges[:, None] * turns) / turns, axis=0) / np.diff(edges)[:, None]
-    waves = means * 2 / DAILY_HARMONICS
+    waves = means / DAILY_HARMONICS
     return [(part @ part.conj().T).real for part in (waves[:, :1], waves[:, 1:])]
 
 

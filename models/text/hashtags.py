@@ -4,10 +4,10 @@ import numpy as np
 
 from models.arrays import Bytes, Doubles, Hashes, Indices
 from models.kernels import inlined, kernel
-from models.text.characters import CAPITAL, FOLLOWER, LETTER, MARK, SORT, UNSPACED
+from models.text.characters import CAPITAL, DIGIT, FOLLOWER, LETTER, MARK, SORT, UNSPACED
 from models.text.elongation import find_shortened
 from models.text.hash_table import ABSENT, GOLDEN_RATIO, find
-from models.text.terms import UNKNOWN
+from models.text.terms import SOME_NUMBER, UNKNOWN
 from models.text.tokens import HASH_FACTOR, HASH_START, hash_span
 
 LONGEST_PART = 48  # bytes; nothing longer is split further
@@ -54,7 +54,7 @@ def split_hashtag(
         if word == ABSENT and _find_cheapest_split(slots, pieces, text, start, part_end, best):
             count = _write_split(best, part_end - start, ids, count)
         else:
-            ids[count] = max(word, UNKNOWN)
+            ids[count] = word if word != ABSENT else SOME_NUMBER if traits[start] == DIGIT else UNKNOWN
             count += 1
         start = part_end
     return count

@@ -50,7 +50,8 @@ def evaluate(
         raise MoodwireError("there are no labelled rows to evaluate on")
     parts = [slice(first, first + BATCH) for first in range(0, len(texts), BATCH)]
     scores = [
-        model.score(tokenise(list(texts[part])), langs and langs[part], classifier=classifier) for part in parts
+        model.score(tokenise(list(texts[part])), langs and langs[part], classifier=classifier)
+        for part in parts
     ]
     predicted = np.concatenate([part.labels for part in scores])
     confidence = np.concatenate([part.probabilities.max(axis=1) for part in scores])
@@ -83,6 +84,7 @@ def compare(
         calibration_error=float(np.abs(gaps).sum() / max(np.count_nonzero(confidence), 1)),
         classes=classes,
         confusion={
-            names[label]: dict(zip(names, matrix[label].tolist(), strict=True)) for label in np.flatnonzero(actual)
+            names[label]: dict(zip(names, matrix[label].tolist(), strict=True))
+            for label in np.flatnonzero(actual)
         },
     )

@@ -28,7 +28,9 @@ class Language:
     def verdicts(self, langs: list[str] | None, posts: int) -> Bytes:
         if langs is None or not self.tag:
             return np.zeros(posts, np.uint8)
-        verdict = {tag: {"": BY_TEXT, self.tag: OWN}.get(primary_language(tag), FOREIGN) for tag in set(langs)}
+        verdict = {
+            tag: {"": BY_TEXT, self.tag: OWN}.get(primary_language(tag), FOREIGN) for tag in set(langs)
+        }
         return np.frombuffer(bytearray(map(verdict.__getitem__, langs)), np.uint8)
 
     def read(self, tokens: Tokens, terms: Terms, verdicts: Bytes, readable: Bools) -> tuple[int, int]:

@@ -3,7 +3,21 @@
 import re
 
 # No language, an unknown one, and X's codes for posts of only media, mentions, hashtags or very little text.
-UNDETERMINED = {"und", "zxx", "mis", "mul", "art", "qme", "qam", "qht", "qct", "qst", "unknown", "none", "null"}
+UNDETERMINED = {
+    "und",
+    "zxx",
+    "mis",
+    "mul",
+    "art",
+    "qme",
+    "qam",
+    "qht",
+    "qct",
+    "qst",
+    "unknown",
+    "none",
+    "null",
+}
 OTHER_NAMES = {
     **{"in": "id", "iw": "he", "ji": "yi", "fil": "tl", "nb": "no"},
     **{"eng": "en", "spa": "es", "por": "pt", "fra": "fr", "deu": "de", "ita": "it"},

@@ -33,7 +33,9 @@ def respell(lexicon: Lexicon, grammar: Grammar) -> tuple[Lexicon, list[Rewrite]]
         elif _is_phrase(own):
             phrases.append(entry)
     rewrites = []
-    for entry, read in zip(phrases, normalised_words(phrases, Vocabulary.of(spellings, grammar)), strict=True):
+    for entry, read in zip(
+        phrases, normalised_words(phrases, Vocabulary.of(spellings, grammar)), strict=True
+    ):
         terms = tuple(word.term for word in read)
         if len(terms) <= LONGEST_PHRASE and not set(terms) & set(PLACEHOLDERS):
             words[" ".join(terms)] = lexicon.words[entry]
@@ -61,7 +63,9 @@ def extend_table(table: LexiconTable, lexicons: Sequence[Lexicon], vocabulary: V
     owners = np.concatenate(words)
     order = np.argsort(owners, kind="stable")
     first_entry = np.searchsorted(owners[order], np.arange(len(vocabulary) + 1)).astype(np.int32)
-    return LexiconTable(tuple(names), first_entry, np.concatenate(columns)[order], np.concatenate(values)[order])
+    return LexiconTable(
+        tuple(names), first_entry, np.concatenate(columns)[order], np.concatenate(values)[order]
+    )
 
 
 def _is_phrase(parts: list[str]) -> bool:

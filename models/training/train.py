@@ -75,4 +75,6 @@ def _calibrated(
     trial = fit_model(start, examples.only(~aside), options, on_iteration)
     labels, weights = examples.labels[aside], examples.weights[aside]
     weights = balanced(labels, weights) if options.balanced else weights
-    return replace(start, blend=calibrate(trial, [texts[row] for row in np.flatnonzero(aside)], labels, weights))
+    return replace(
+        start, blend=calibrate(trial, [texts[row] for row in np.flatnonzero(aside)], labels, weights)
+    )

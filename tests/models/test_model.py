@@ -8,7 +8,13 @@ from models.model_file import load_model
 from models.results import public_results
 from models.text.scanner import tokenise
 
-TEXTS = ["I love love this crew", "not good, but cheap 😡", "", "the bus leaves at 9 #MondayMorning", "xqzzyv"]
+TEXTS = [
+    "I love love this crew",
+    "not good, but cheap 😡",
+    "",
+    "the bus leaves at 9 #MondayMorning",
+    "xqzzyv",
+]
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +74,9 @@ def test_muted_words_carry_no_sentiment(model):
 
 
 def test_disagreement_is_between_the_classifiers_alone(model):
-    texts = [f"{a} {b}" for a in ("good", "no", "late", "the", "why") for b in ("bus", "but ok", "again", "!")]
+    texts = [
+        f"{a} {b}" for a in ("good", "no", "late", "the", "why") for b in ("bus", "but ok", "again", "!")
+    ]
     alone = zip(labels(model, texts, classifier="nb"), labels(model, texts, classifier="maxent"), strict=True)
     expected = [nb != maxent for nb, maxent in alone]
     assert any(expected)

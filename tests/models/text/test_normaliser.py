@@ -8,7 +8,9 @@ from models.text.hash_table import ABSENT, build_table, find_all
 from models.text.normaliser import normalised_words
 from models.text.vocabulary import Vocabulary
 
-WORDS = "so good god worst flight ever the service great cheap like crew bad happy day gop debate 5 🤦 😡 snowy"
+WORDS = (
+    "so good god worst flight ever the service great cheap like crew bad happy day gop debate 5 🤦 😡 snowy"
+)
 VOCABULARY = Vocabulary.of(WORDS.split(), load_grammar("en"))
 
 

@@ -28,7 +28,9 @@ def test_three_classes_are_learnt_the_same_way_each_time():
 
 
 def test_a_two_class_model_never_gives_the_third():
-    scores = train(["good", "bad"], ["positive", "negative"]).score(tokenise(["good", "bad", "", "new words"]))
+    scores = train(["good", "bad"], ["positive", "negative"]).score(
+        tokenise(["good", "bad", "", "new words"])
+    )
     assert scores.labels[:2].tolist() == [2, 0]
     assert set(scores.labels) == {0, 2}
     assert not scores.probabilities[:, 1].any()
@@ -44,7 +46,9 @@ def test_naive_bayes_is_the_sum_of_log_likelihood_ratios():
 
 
 def test_an_unseen_word_has_no_effect_on_maxent():
-    plain, longer = train(TEXTS, NAMES).score(tokenise(["good", "good xq"]), classifier="maxent").probabilities
+    plain, longer = (
+        train(TEXTS, NAMES).score(tokenise(["good", "good xq"]), classifier="maxent").probabilities
+    )
     assert plain == pytest.approx(longer)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from models.arrays import Bytes, Doubles, Singles
+from models.arrays import Doubles, Singles
 from models.blend import Classifier
 from models.errors import MoodwireError
 from models.label_numbers import Labels, label_numbers
@@ -72,7 +72,7 @@ def compare(
             f1=float(2 * right[label] / (actual[label] + claimed[label])),
             posts=int(actual[label]),
         )
-        for label in np.flatnonzero(actual)
+        for label in np.flatnonzero(actual).tolist()
     }
     bins = np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(np.int64)
     gaps = np.bincount(bins, confidence - (truth == predicted))
@@ -85,6 +85,6 @@ def compare(
         classes=classes,
         confusion={
             names[label]: dict(zip(names, matrix[label].tolist(), strict=True))
-            for label in np.flatnonzero(actual)
+            for label in np.flatnonzero(actual).tolist()
         },
     )

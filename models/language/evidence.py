@@ -42,7 +42,8 @@ def learn_language(tag: str, vocabulary: Vocabulary, counts: Mapping[str, int]) 
     total = max(sum(counts.values()), 1)
     frequency = np.array([counts.get(word, 0) for word in vocabulary.words]) / total
     scripts = np.array([max(word.encode()) if word[0].isalpha() else 0 for word in vocabulary.words])
-    by_script, is_foreign = _script_evidence(counts, np.bincount(scripts, frequency, minlength=256))
+    shares = np.bincount(scripts, frequency, minlength=256).astype(np.float64)
+    by_script, is_foreign = _script_evidence(counts, shares)
 
     elsewhere = BORROWED_SHARE * frequency + STRAY_FREQUENCY
     own = vocabulary.ids(common_words().get(tag, ()))

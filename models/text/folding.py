@@ -64,8 +64,8 @@ def _composed(text: str) -> bytes:
     if len(text) > PIECE_LENGTH:
         return b"".join(map(_composed, PIECE.findall(text)))
     # Half-width voicing marks become accents only in the compatibility form, which is slow to make.
-    form = "NFKC" if "\uff9e" in text or "\uff9f" in text else "NFC"
-    return normalize(form, text).encode("utf-8", "surrogatepass")
+    half_width = "\uff9e" in text or "\uff9f" in text
+    return normalize("NFKC" if half_width else "NFC", text).encode("utf-8", "surrogatepass")
 
 
 @inlined

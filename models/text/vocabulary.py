@@ -11,8 +11,8 @@ from models.arrays import Bytes, Hashes, Indices
 from models.spelling.speller import Speller
 from models.text.grammar import ENDS_PATTERN, ROLES, Grammar
 from models.text.hash_table import ABSENT, build_table, find_all
-from models.text.line_hashes import hash_lines
 from models.text.hashtags import piece_filter
+from models.text.line_hashes import hash_lines
 from models.text.terms import PLACEHOLDERS, UNKNOWN
 
 

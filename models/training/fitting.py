@@ -42,7 +42,8 @@ def fit_model(
 def balanced(labels: Bytes, weights: Doubles) -> Doubles:
     """The same total weight, shared equally among the classes present."""
     totals = np.bincount(labels, weights, minlength=3)
-    return weights * totals.sum() / np.count_nonzero(totals) / np.where(totals > 0, totals, 1)[labels]
+    factors: Doubles = totals.sum() / np.count_nonzero(totals) / np.where(totals > 0, totals, 1)
+    return weights * factors[labels]
 
 
 def _counts(start: Model, examples: Examples) -> Singles:
@@ -58,7 +59,7 @@ def _maxent_weights(
     start: Model, examples: Examples, options: Options, on_iteration: OnIteration | None
 ) -> Singles:
     values, space = examples.matrices.values, start.space
-    columns = [SENTIMENTS.index(name) for name in start.classes]
+    columns = np.array([SENTIMENTS.index(name) for name in start.classes])
     variance = np.full(len(space), options.variance)
     variance[space.first_word + 2 * UNKNOWN :][:2] = 0  # a word unseen in training has no effect
     variance[BIAS] = max(options.variance, 1.0)

@@ -30,7 +30,7 @@ def train(
     weights: ArrayLike = 1.0,
     on_iteration: OnIteration | None = None,
 ) -> Model:
-    """Labels are names or numbers. Adapting keeps the base's classes, language, Naive Bayes settings and blend."""
+    """Labels are names or numbers. Adapting keeps the base's classes, language, smoothing and blend."""
     options = options or Options()
     numbers = label_numbers(labels)
     classes = _checked_classes(texts, numbers, base)
@@ -57,7 +57,7 @@ def _checked_classes(texts: Sequence[str], labels: Bytes, base: Model | None) ->
         raise ValueError(f"{len(texts)} texts but {len(labels)} labels")
     if not len(texts):
         raise MoodwireError("there are no labelled rows to train on")
-    classes = tuple(SENTIMENTS[label] for label in np.unique(labels))
+    classes = tuple(SENTIMENTS[label] for label in np.unique(labels).tolist())
     if base and (lacking := [name for name in classes if name not in base.classes]):
         raise MoodwireError(f"the base model has no class {lacking[0]}; drop those rows or train without it")
     if not base and len(classes) == 1:

@@ -53,9 +53,8 @@ def test_an_unseen_word_has_no_effect_on_maxent():
 
 
 def test_a_lexicon_carries_over_to_unseen_words_and_phrases():
-    words = dict.fromkeys(["good", "great", "splendid"], {"up": 1}) | dict.fromkeys(
-        ["bad", "awful", "rip-off"], {"down": 1}
-    )
+    words = {word: {"up": 1} for word in ("good", "great", "splendid")}
+    words |= {word: {"down": 1} for word in ("bad", "awful", "rip-off")}
     model = train(TEXTS * 5, NAMES * 5, Options(lexicons=(Lexicon("mine", words),), variance=1))
     assert labels(model, ["it is splendid", "it is a rip-off"]) == ["positive", "negative"]
 

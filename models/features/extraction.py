@@ -14,7 +14,8 @@ from models.features.space import (
     bigram_key,
 )
 from models.kernels import inlined, kernel
-from models.text.hash_table import ABSENT, find
+from models.prefetch import AHEAD, prefetch
+from models.text.hash_table import ABSENT, find, look_ahead
 from models.text.terms import CONCEDED, MUTED, NEGATED, UNKNOWN, Terms
 
 SUM, COUNT, MAX, LAST = range(len(STATISTICS))
@@ -97,6 +98,8 @@ def _extract(
         count += 1
         for term in range(first_term[post], first_term[post + 1]):
             word = words[term]
+            look_ahead(bigram_slots, keys, term)
+            prefetch(first_value, words[min(term + AHEAD, len(words) - 1)])
             ids[count], values[count] = first_word + _marked(word, marks[term]), 1
             count += word != MUTED
             bigram = find(bigram_slots, keys[term])

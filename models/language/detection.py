@@ -7,6 +7,7 @@ import numpy as np
 from models.arrays import Bools, Bytes, Singles
 from models.kernels import kernel
 from models.language.tags import primary_language
+from models.prefetch import AHEAD, prefetch
 from models.text.characters import CAPITAL
 from models.text.terms import REWRITTEN, UNKNOWN, UNRECOGNISED, Terms
 from models.text.tokens import HASHTAG, WORD, Tokens
@@ -48,6 +49,7 @@ def _read(
     for post in range(len(readable)):
         evidence, words, unknown = 0.0, 0, 0
         for term in range(first_term[post], first_term[post + 1]):
+            prefetch(by_word, ids[min(term + AHEAD, len(ids) - 1)])
             token = sources[term]
             is_word = kinds[token] == WORD
             words += is_word

@@ -11,6 +11,7 @@ from models.kernels import inlined, kernel
 from models.prefetch import AHEAD, prefetch
 
 ABSENT = -1
+SLOTS_PER_KEY = 4  # at least; a collision costs more than the memory does
 MOST_KEYS = (1 << 24) - 2
 POSITION_BITS = np.uint64(24)
 POSITION_MASK = np.uint64((1 << 24) - 1)
@@ -21,7 +22,7 @@ HALF, ONE = np.uint64(32), np.uint64(1)
 def build_table(keys: Hashes) -> Hashes:
     if len(keys) > MOST_KEYS:
         raise MoodwireError(f"a model holds at most {MOST_KEYS:,} words or bigrams; raise the minimum count")
-    slots = np.zeros(1 << (2 * len(keys) + 1).bit_length(), np.uint64)
+    slots = np.zeros(1 << (SLOTS_PER_KEY * len(keys) + 1).bit_length(), np.uint64)
     _insert_all(slots, keys)
     return slots
 
@@ -36,10 +37,11 @@ def find_all(slots: Hashes, keys: Hashes) -> Indices:
 def _probe(slots: Hashes, key: np.uint64) -> tuple[np.uint64, np.uint64]:
     """The key's slot, or the empty one where it belongs, and its fingerprint."""
     mixed = key * GOLDEN_RATIO
-    fingerprint = (mixed ^ mixed >> HALF) << POSITION_BITS
+    fingerprint = (mixed ^ mixed >> HALF | ONE) << POSITION_BITS
     mask = np.uint64(len(slots) - 1)
     slot = mixed >> HALF & mask
-    while slots[slot] and slots[slot] ^ fingerprint > POSITION_MASK:
+    # One test for "neither empty nor this key": which of the two ends a search cannot be predicted.
+    while min(slots[slot], slots[slot] ^ fingerprint) > POSITION_MASK:
         slot = (slot + ONE) & mask
     return slot, fingerprint
 

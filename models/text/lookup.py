@@ -40,7 +40,7 @@ def _look_up(
 ) -> None:
     text, first_token, starts, ends, hashes, kinds, gaps, traits = tokens
     first_term, ids, marks, sources = terms
-    count = 0
+    count = len(ids[:0])  # not a literal 0, for which numba would compile each callee once more
     for post in range(len(first_token) - 1):
         after_hashtag = False
         for token in range(first_token[post], first_token[post + 1]):

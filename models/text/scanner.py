@@ -67,7 +67,8 @@ def tokenise(texts: list[str]) -> Tokens:
 @kernel
 def _scan(tokens: Tokens) -> int:
     text, first_token, starts, ends, hashes, kinds, gaps, traits = tokens
-    position, post, count, gap = 1, 0, 0, NEW_LINE
+    post, count, gap = 0, 0, NEW_LINE
+    position = len(text[:1])  # not a literal 1, for which numba would compile each callee once more
     while position < len(text):
         sort = traits[position] & SORT
         if sort >= JOINER:

@@ -37,4 +37,8 @@ class Options:
     def record(self) -> dict[str, Any]:
         """For a model's metadata."""
         values = {option.name: getattr(self, option.name) for option in fields(self)}
-        return dict(msgspec.to_builtins(values | {"lexicons": [lexicon.name for lexicon in self.lexicons]}))
+        return dict(
+            msgspec.msgpack.decode(
+                msgspec.msgpack.encode(values | {"lexicons": [lexicon.name for lexicon in self.lexicons]})
+            )
+        )

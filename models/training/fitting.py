@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from models.arrays import Bools, Bytes, Doubles, Singles
-from models.features.space import BIAS, FIRST_LEXICON_FEATURE
+from models.features.space import FIRST_LEXICON_FEATURE
 from models.labels import SENTIMENTS
 from models.maxent import gis
 from models.model import Model
-from models.text.terms import UNKNOWN
 from models.training.options import Options
+from models.training.prior import prior_variances
 from models.training.survey import Matrices
 
 OnIteration = Callable[[gis.Iteration], None]
@@ -60,9 +60,7 @@ def _maxent_weights(
 ) -> Singles:
     values, space = examples.matrices.values, start.space
     columns = np.array([SENTIMENTS.index(name) for name in start.classes])
-    variance = np.full(len(space), options.variance)
-    variance[space.first_word + 2 * UNKNOWN :][:2] = 0  # a word unseen in training has no effect
-    variance[BIAS] = max(options.variance, 1.0)
+    variance = prior_variances(start, options.variance)
     # Features that don't occur stay where they are, and a base has far more of those than of the others.
     used = np.flatnonzero(np.bincount(values.indices, minlength=len(space)))
     fit = gis.fit(

@@ -7,10 +7,11 @@ from functools import partial
 from prometheus_client import REGISTRY
 
 from consumers.insights.recorder import Recorder
-from consumers.pipeline.agreement import LoadedModel, Proposal
+from consumers.pipeline.agreement import Proposal
 from consumers.pipeline.consumer import Consumer
 from consumers.pipeline.ledger import LiveLedger
 from consumers.pipeline.policy import Policy
+from consumers.pipeline.shared_model import LoadedModel
 from consumers.sources.kafka import KafkaSource
 from consumers.sources.source import Source, StoredPositions
 from consumers.store.connection import Store
@@ -37,7 +38,7 @@ def base_model(settings: Settings) -> LoadedModel:
 def proposal_of(settings: Settings, generated: bool = False) -> Proposal:
     for name, definition in settings.topics.items():
         check_definition(name, definition)
-    return Proposal(settings.topics, base_model(settings), generated)
+    return Proposal(settings.topics, base_model(settings), generated, bool(settings.model.path))
 
 
 def policy_of(settings: Settings) -> Policy:

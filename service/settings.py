@@ -21,6 +21,7 @@ from models.errors import MoodwireError
 from service.alerting.settings import AlertSettings
 from service.ingest.settings import BlueskySettings, IngestSettings, XSettings
 from service.logs import LogSettings
+from service.retraining.settings import RetrainSettings
 
 DEFAULT_FILE = Path("moodwire.toml")
 ENV_PREFIX = "MOODWIRE_"
@@ -66,6 +67,7 @@ class Settings(BaseSettings):
     bluesky: BlueskySettings = BlueskySettings()
     x: XSettings = XSettings()
     alerts: AlertSettings = AlertSettings()
+    retrain: RetrainSettings = RetrainSettings()
 
     @classmethod
     def settings_customise_sources(

@@ -28,6 +28,7 @@ from service.ingest.live.source import LiveSource
 from service.ingest.via_kafka import ViaKafka
 from service.local.kafka import LocalKafka
 from service.local.redis import LocalRedis
+from service.retraining.role import retraining_roles
 from service.roles import Role, run_roles
 from service.running import announced, with_local_kafka, with_redis_url
 from service.sample.posts import SAMPLE_TOPICS
@@ -74,6 +75,8 @@ def up(settings: Settings, options: UpOptions) -> None:
             settings = with_local_kafka(settings, kafka.bootstrap_servers)
             make_source = partial(ViaKafka, make_source, settings)
             replay = KafkaReplay(settings.kafka)
+            if settings.retrain.kafka_topic:
+                kafka.create_topic(settings.retrain.kafka_topic)
         api = ApiServer(settings, options.port)
         # The last run's consumer must not be heard saying that it has caught up.
         forget_silent_consumers(api.services.store, since=math.inf)
@@ -83,6 +86,7 @@ def up(settings: Settings, options: UpOptions) -> None:
             api.run,
             consumer.run,
             *alerting_roles(settings, api.url, generated=options.is_sample),
+            *retraining_roles(settings),
         ]
         if replay:
             roles.append(partial(keep_filling, settings, replay, options.is_sample))

@@ -53,11 +53,16 @@ def typical_examples(store: Store, topic: str, label: int, start: int, end: int,
     return [example for example in read_examples(store, ids_at(store, topic, label, runs)) if example]
 
 
+def gist_of(text: str) -> str:
+    """The same for a post and its repeats."""
+    return " ".join(NOT_THE_POINT.sub("", text.casefold()).split())[:COMPARED_CHARACTERS]
+
+
 def fold(examples: Sequence[tuple[Example, int]]) -> list[Folded]:
     """Repeats of a text become its first appearance with a count."""
     folded: dict[str, Folded] = {}
     for example, label in examples:
-        gist = " ".join(NOT_THE_POINT.sub("", example.text.casefold()).split())[:COMPARED_CHARACTERS]
+        gist = gist_of(example.text)
         first = folded.get(gist, Folded(example, label, 0))
         folded[gist] = first._replace(repeats=first.repeats + 1)
     return list(folded.values())

@@ -5,31 +5,17 @@ import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from models.model import Model
-from models.model_file import ModelFileError, parse_model
-
 from consumers.formats.posts import TOPIC_SEPARATOR
-from consumers.store.config import Config, claim_store, read_config
+from consumers.pipeline.shared_model import LoadedModel, active_model, offer_base, write_back
+from consumers.store.config import claim_store
 from consumers.store.connection import Store
 from consumers.store.fitness import check_server
-from consumers.store.models import activate_model, read_model_file, write_base_model, write_model_file
 from consumers.store.topics import Topics, change_topics
-from consumers.store.transaction import Transaction
 from consumers.topics.index import TopicIndex
 from consumers.topics.neutral_words import NeutralWords
 from consumers.topics.topic import MAX_TOPICS, Topic, TopicSettings, name_problem, with_settings
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class LoadedModel:
-    model: Model
-    file: bytes
-
-    @classmethod
-    def parse(cls, file: bytes, name: str) -> "LoadedModel":
-        return cls(parse_model(file, name), file)
 
 
 @dataclass(frozen=True)
@@ -54,9 +40,12 @@ class Proposal:
     topics: Mapping[str, TopicSettings]
     base: LoadedModel
     generated: bool = False
+    base_is_named: bool = False  # by `model.path`
 
 
-def agree(store: Store, proposal: Proposal, held: Agreement | None) -> Agreement:
+def agree(
+    store: Store, proposal: Proposal, held: Agreement | None, standby: LoadedModel | None = None
+) -> Agreement:
     """Takes up what Redis holds, after adding the proposal at a start, or what was held if it was emptied."""
     if held is None:
         check_server(store)
@@ -76,9 +65,11 @@ def agree(store: Store, proposal: Proposal, held: Agreement | None) -> Agreement
     else:
         listed = list(topics.values())
         loaded = LoadedTopics(version, topics, TopicIndex(listed), NeutralWords(listed))
-    if held is None or emptied:
-        _offer_model(store, read_config(store), proposal.base, held.active if held else proposal.base)
-    return Agreement(epoch, loaded, _active_model(store, held.active if held else proposal.base))
+    if held is None:
+        offer_base(store, proposal.base, proposal.base_is_named)
+    elif emptied:
+        write_back(store, proposal.base, held.active)
+    return Agreement(epoch, loaded, active_model(store, held.active if held else proposal.base, standby))
 
 
 def add_column_topics(store: Store, known: Topics, cells: Collection[str]) -> bool:
@@ -91,35 +82,3 @@ def add_column_topics(store: Store, known: Topics, cells: Collection[str]) -> bo
             store, lambda stored: {name: Topic(name, "", "user", (), now, now) for name in names} | stored
         )
     return bool(names)
-
-
-def _offer_model(store: Store, config: Config, base: LoadedModel, offered: LoadedModel) -> None:
-    """A model that a person or the retrain worker chose stays; one that only the settings chose gives way."""
-    transaction = Transaction(store)
-    write_base_model(transaction, base.model.version)
-    if config.model in (None, config.base_model) and config.model != offered.model.version:
-        write_model_file(transaction, offered.model.version, offered.file)
-        activate_model(transaction, offered.model.version, config.model, "taken up at a start", time.time())
-    transaction.commit()
-
-
-def _active_model(store: Store, held: LoadedModel) -> LoadedModel:
-    while (version := read_config(store).model) != held.model.version:
-        try:
-            return fetch_model(store, version)
-        except ModelFileError as error:
-            log.error("%s Keeping model %s.", error, held.model.version)
-            transaction = Transaction(store)
-            write_model_file(transaction, held.model.version, held.file)
-            activate_model(transaction, held.model.version, version, f"refused: {error}", time.time())
-            transaction.commit()
-    return held
-
-
-def fetch_model(store: Store, version: str | None) -> LoadedModel:
-    """Raises ModelFileError if the stored file is missing, damaged or another model."""
-    file = read_model_file(store, version) if version else None
-    loaded = LoadedModel.parse(file or b"", f"model {version} in Redis")
-    if loaded.model.version != version:
-        raise ModelFileError(f"The file stored as model {version} is model {loaded.model.version}.")
-    return loaded

@@ -1,6 +1,8 @@
 """The consumer's loop: poll, decode, match, score, sum, commit."""
 
 import time
+from contextlib import closing
+from dataclasses import replace
 from itertools import chain
 from threading import Event
 
@@ -14,10 +16,11 @@ from consumers.pipeline.counted import Counted
 from consumers.pipeline.id_window import IdWindow
 from consumers.pipeline.ledger import Ledger
 from consumers.pipeline.policy import Policy
+from consumers.pipeline.standby import Standby
 from consumers.pipeline.sums import by_step, sum_minutes
 from consumers.sources.source import Poll, Source
 from consumers.store.clock import read_clock
-from consumers.store.config import expect_versions
+from consumers.store.config import expect_versions, read_config
 from consumers.store.connection import Store
 from consumers.store.positions import move_position
 from consumers.store.seen_ids import append_seen, read_seen
@@ -33,6 +36,7 @@ class Consumer:
         self, source: Source, ledger: Ledger, store: Store, proposal: Proposal, policy: Policy
     ) -> None:
         self.metrics = ConsumerMetrics()
+        self.standby = Standby(store)
         self._source = source
         self._ledger = ledger
         self._store = store
@@ -49,7 +53,7 @@ class Consumer:
     def run(self, stop: Event) -> None:
         """Until `stop` is set, waiting out any outage. The batch in hand is finished first."""
         backoff = Backoff(stop)
-        try:
+        with closing(self), self.standby.watching():
             while not stop.is_set():
                 try:
                     self.step()
@@ -57,8 +61,6 @@ class Consumer:
                 except Outage as outage:
                     self.metrics.outage()
                     backoff.wait(outage)
-        finally:
-            self.close()
 
     def step(self) -> bool:
         """Commits one batch. After a refusal or an error, the next step starts from what Redis holds."""
@@ -68,6 +70,7 @@ class Consumer:
             poll = self._source.poll(self._limit)
         if poll.resumed:
             self._windows.clear()
+        agreement = self._agreement = self._swapped(agreement)
         counted = None
         if any(chunk.values for chunk in poll.chunks):
             admitted = self._decode(poll)
@@ -91,9 +94,16 @@ class Consumer:
         self._source.rewind()
         self._ledger.reload()
         self._windows.clear()
-        self._agreement = agree(self._store, self._proposal, self._agreement)
+        self._agreement = agree(self._store, self._proposal, self._agreement, self.standby.loaded)
         self._clock = read_clock(self._store)
         return self._agreement
+
+    def _swapped(self, agreement: Agreement) -> Agreement:
+        """Takes up the model on standby as soon as it is active, which spares the batch a refusal."""
+        loaded = self.standby.loaded
+        if loaded and loaded is not agreement.active and read_config(self._store).model == loaded.version:
+            return replace(agreement, active=loaded)
+        return agreement
 
     def _decode(self, poll: Poll) -> Admitted:
         with self.metrics.stage("decode"):

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from models.model import Scores
-
 from consumers.buckets import Clock, Sums
 from consumers.pipeline.admission import Admitted
 from consumers.topics.matching import Matches
 from models.arrays import Bytes
+from models.model import Scores
 from models.text.tokens import Tokens
 
 

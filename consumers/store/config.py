@@ -41,3 +41,8 @@ def claim_store(store: Store, generated: bool) -> str:
 def expect_versions(transaction: Transaction, topics: str, model: str) -> None:
     transaction.expect(CONFIG, "topics", topics)
     transaction.expect(CONFIG, "model", model)
+
+
+def expect_models(transaction: Transaction, active: str | None, base: str | None) -> None:
+    transaction.expect(CONFIG, "model", active)
+    transaction.expect(CONFIG, "base_model", base)

@@ -24,10 +24,10 @@ def read_positions(store: Store, key: str = POSITIONS) -> dict[str, str]:
     return {partition.decode(): position.decode() for partition, position in stored.items()}
 
 
-def move_position(transaction: Transaction, chunk: Chunk) -> None:
-    transaction.expect(POSITIONS, chunk.partition, chunk.start)
+def move_position(transaction: Transaction, chunk: Chunk, key: str = POSITIONS) -> None:
+    transaction.expect(key, chunk.partition, chunk.start)
     if chunk.end != chunk.start:
-        transaction.write("HSET", POSITIONS, chunk.partition, chunk.end)
+        transaction.write("HSET", key, chunk.partition, chunk.end)
 
 
 def add_gap(transaction: Transaction, partition: str, gap: Gap, now: float) -> None:

@@ -3,12 +3,11 @@
 import logging
 from threading import Event
 
-from models.model import Model
-
-from consumers.pipeline.agreement import fetch_model
+from consumers.pipeline.shared_model import fetch_model
 from consumers.store.config import read_config
 from consumers.store.connection import Store
 from models.errors import MoodwireError
+from models.model import Model
 
 log = logging.getLogger(__name__)
 

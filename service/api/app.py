@@ -17,7 +17,9 @@ from service.api.routes import (
     counts,
     dead_letters,
     insights,
+    labels,
     live,
+    models,
     overview,
     probes,
     score,
@@ -27,6 +29,7 @@ from service.api.routes import (
 from service.api.sharing import Sharing
 from service.campaigns.campaign import CampaignConflict, NoSuchCampaign
 from service.dashboard.serving import add_pages
+from service.retraining.registry import NoSuchModel
 
 ROUTERS = [
     status.router,
@@ -36,12 +39,21 @@ ROUTERS = [
     score.router,
     alerts.router,
     campaigns.router,
+    labels.router,
+    models.router,
     overview.router,
     live.router,
     dead_letters.router,
 ]
 DESCRIPTION = "Add `format=csv` to any GET for its first list as CSV, or with `table=KEY,KEY` for others."
-STATUSES = {NoSuchTopic: 404, NoSuchCampaign: 404, TopicConflict: 409, CampaignConflict: 409, Outage: 503}
+STATUSES = {
+    NoSuchTopic: 404,
+    NoSuchModel: 404,
+    NoSuchCampaign: 404,
+    TopicConflict: 409,
+    CampaignConflict: 409,
+    Outage: 503,
+}
 
 
 def create_app(services: Services) -> FastAPI:

@@ -12,7 +12,10 @@ from service.cli import (
     dead_letters,
     evaluate,
     ingest,
+    labels,
+    models,
     report,
+    retrain,
     roles,
     score,
     spell,
@@ -31,6 +34,7 @@ app = typer.Typer(
 app.command()(up.up)
 app.command()(roles.consume)
 app.command()(roles.serve)
+app.command()(retrain.retrain)
 app.command()(ingest.ingest)
 app.command()(score.score)
 app.command()(train.train)
@@ -41,6 +45,8 @@ app.command()(spell.spell)
 app.command()(backtest.backtest)
 app.command()(dead_letters.dead_letters)
 app.add_typer(topics.app, name="topics")
+app.add_typer(models.app, name="models")
+app.add_typer(labels.app, name="labels")
 
 
 @app.callback()

@@ -2,9 +2,12 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
+
+if TYPE_CHECKING:
+    from consumers.store.connection import Store
 
 Config = Annotated[
     Path | None,
@@ -31,3 +34,10 @@ ClassifierOption = Annotated[
 class LiveService(StrEnum):
     BLUESKY = "bluesky"
     X = "x"
+
+
+def open_store(config: Path | None) -> "Store":
+    from service.running import running_store
+    from service.settings import load_settings
+
+    return running_store(load_settings(config))

@@ -2,15 +2,13 @@
 
 import json
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from service.cli.options import Config
+from service.cli.options import Config, open_store
 
 if TYPE_CHECKING:
-    from consumers.store.connection import Store
     from consumers.topics.topic import Topic, TopicSettings
 
 app = typer.Typer(help="List, try, add, edit, remove and backfill topics.", no_args_is_help=True)
@@ -26,7 +24,7 @@ def list_topics(config: Config = None) -> None:
     """One JSON line for each topic."""
     from consumers.store.topics import read_topics
 
-    for topic in read_topics(_store(config)).values():
+    for topic in read_topics(open_store(config)).values():
         _show(topic)
 
 
@@ -35,7 +33,7 @@ def preview(rule: str, config: Config = None) -> None:
     """Try a rule on recent posts, and find handles and hashtags that it nearly matches."""
     from consumers.topics.preview import preview_rule
 
-    found = preview_rule(_store(config), rule)
+    found = preview_rule(open_store(config), rule)
     summary = {
         "searched": found.searched,
         "matched": len(found.matching),
@@ -53,7 +51,7 @@ def add(name: str, rule: str, neutral_words: NeutralWords = None, config: Config
     """Add a topic. It is counted from now on."""
     from consumers.topics.editing import add_topic
 
-    _show(add_topic(_store(config), name, _definition(rule, neutral_words or ())))
+    _show(add_topic(open_store(config), name, _definition(rule, neutral_words or ())))
 
 
 @app.command()
@@ -62,7 +60,7 @@ def edit(name: str, rule: str, neutral_words: NeutralWords = None, config: Confi
     from consumers.store.topics import read_topic
     from consumers.topics.editing import edit_topic
 
-    store = _store(config)
+    store = open_store(config)
     before = read_topic(store, name)
     _show(
         edit_topic(store, name, _definition(rule, neutral_words or (before.neutral_words if before else ())))
@@ -74,7 +72,7 @@ def remove(name: str, config: Config = None) -> None:
     """Remove a topic and its counts."""
     from consumers.topics.editing import remove_topic
 
-    remove_topic(_store(config), name)
+    remove_topic(open_store(config), name)
 
 
 @app.command()
@@ -91,13 +89,6 @@ def backfill(name: str, config: Config = None) -> None:
     settings = running_settings(load_settings(config))
     start_logging(settings.logs)
     run_roles(partial(fill_from_kafka, settings, name))
-
-
-def _store(config: Path | None) -> "Store":
-    from service.running import running_store
-    from service.settings import load_settings
-
-    return running_store(load_settings(config))
 
 
 def _definition(rule: str, neutral_words: Sequence[str]) -> "TopicSettings":

@@ -9,7 +9,7 @@ from consumers.status import read_status
 from consumers.store.clock import read_clock, trim
 from consumers.store.config import read_config
 from consumers.store.dead_letters import read_dead_letters
-from consumers.store.models import activate_model, read_swaps, write_model_file
+from consumers.store.models import Entry, activate_model, add_model, read_swaps
 from consumers.store.topics import change_topics, read_topics
 from consumers.store.transaction import Transaction
 from consumers.timeline import summarise
@@ -120,7 +120,7 @@ def test_an_idle_consumer_refills_an_emptied_redis_with_the_topics_it_held(stack
 def test_a_damaged_model_is_refused_and_the_old_one_keeps_serving(stack):
     version = read_config(stack.feed().store).model
     transaction = Transaction(stack.store)
-    write_model_file(transaction, "bad", b"not a model")
+    add_model(transaction, Entry("bad", "pushed", 11, 0), b"not a model")
     activate_model(transaction, "bad", version, "test", 0)
     transaction.commit()
     assert total(stack.feed([post(HAPPY)])) == 1

@@ -1,0 +1,1 @@
+"""Labels become a better model: the worker, its gate and the registry."""

@@ -12,11 +12,13 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 
 from consumers.buckets import POSTS
+from consumers.drift import RecentPosts
 from consumers.pipeline.agreement import Agreement
 from consumers.pipeline.counted import Counted
 from consumers.sources.source import Poll
 from consumers.store.totals import Outcomes
 from models.labels import LABELS
+from models.model import Model
 
 STAGE_SECONDS = (0.001, 0.005, 0.025, 0.1, 0.25, 1, 5)
 DELAY_SECONDS = (0.05, 0.1, 0.15, 0.25, 0.5, 1, 2.5, 10, 60, 600, 3600)
@@ -52,7 +54,8 @@ class ConsumerMetrics(Collector):
         self._delay_sum = 0.0
         self._posts = list[str](), np.zeros((0, len(LABELS)), np.int64)
         self.lags: dict[str, int | None] = {}
-        self._model: str | None = None
+        self._model: Model | None = None
+        self._recent = RecentPosts()
         self._last_post_at = time.time()
 
     def stage(self, name: str) -> AbstractContextManager[object]:
@@ -70,7 +73,7 @@ class ConsumerMetrics(Collector):
     def committed(self, poll: Poll, counted: Counted | None, agreement: Agreement, now: float) -> None:
         self._committed_at.set(now)
         self.lags = poll.lags
-        self._model = agreement.active.model.version
+        self._model = agreement.active.model
         self._follow_topics(agreement.topics.index.names)
         for gap in (chunk.gap for chunk in poll.chunks if chunk.gap):
             self._gaps.inc()
@@ -83,6 +86,7 @@ class ConsumerMetrics(Collector):
             self._last_post_at = now
         np.add.at(self._posts[1], counted.minutes.topics, counted.minutes.counts[:, POSTS])
         self._disagreements.inc(np.count_nonzero(counted.scores.disagreements))
+        self._recent.add(counted.admitted.posts.texts, counted.scores.labels)
         self._words.inc(counted.scores.words)
         self._unknown_words.inc(counted.scores.unknown_words)
         delays = np.maximum(now - counted.admitted.record_times / 1000, 0)
@@ -105,8 +109,10 @@ class ConsumerMetrics(Collector):
         yield lags
         model = GaugeMetricFamily("moodwire_model_info", "The model in use", labels=["version"])
         if self._model:
-            model.add_metric([self._model], 1)
+            model.add_metric([self._model.version], 1)
         yield model
+        perplexity = self._model and self._recent.perplexity(self._model)
+        yield GaugeMetricFamily("moodwire_perplexity", "Of a sample of recent posts, per word", perplexity)
         bounds = [*map(str, map(float, DELAY_SECONDS)), "+Inf"]
         buckets = list(zip(bounds, self._delays.cumsum().tolist(), strict=True))
         yield HistogramMetricFamily(

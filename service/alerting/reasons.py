@@ -7,7 +7,7 @@ from statistics import mode
 from consumers.insights.drivers import read_drivers
 from consumers.insights.examples import Folded, fold, newest_examples
 from consumers.outage import Outage
-from consumers.pipeline.agreement import fetch_model
+from consumers.pipeline.shared_model import fetch_model
 from consumers.store.config import read_config
 from consumers.store.connection import Store
 from consumers.store.examples import read_examples

@@ -2,7 +2,7 @@
 
 import time
 
-from consumers.pipeline.agreement import fetch_model
+from consumers.pipeline.shared_model import fetch_model
 from consumers.store.config import read_config
 from consumers.store.connection import Store
 from models.errors import MoodwireError

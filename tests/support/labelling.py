@@ -79,5 +79,5 @@ def label_of(model, text):
 @cache
 def small_model(number=0):
     """A different version for each number. It reads `love` as negative, which no shipped model does."""
-    texts = ["i love this it is wonderful", "the meeting is on tuesday", f"this is terrible x{chr(ord('a') + number)}"]
+    texts = ["i love this it is wonderful", "the meeting is on tuesday", f"this is terrible {number}"]
     return LoadedModel.parse(dump_model(train(texts * 5, list(SENTIMENTS) * 5)), "a small model")

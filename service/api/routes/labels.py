@@ -105,10 +105,10 @@ def export(context: Context, kind: Annotated[Export, Query(alias="as")] = "jsonl
 
 @router.get("/labels/suggestions")
 def suggestions(
-    context: Context, topic: str = ALL, limit: Annotated[int, Query(ge=1, le=200)] = 20
+    context: Context, topic: str = ALL.name, limit: Annotated[int, Query(ge=1, le=200)] = 20
 ) -> Suggestions:
     """Recent posts with no label yet that the model is least sure of, or that are much repeated."""
-    if topic != ALL and not read_topic(context.store, topic):
+    if topic != ALL.name and not read_topic(context.store, topic):
         raise NoSuchTopic(topic)
     posts = [
         SuggestionView(**dict(post_view(post)), probabilities=probabilities, reason=reason)

@@ -18,9 +18,12 @@ from models.prefetch import AHEAD, prefetch
 from models.text.hash_table import ABSENT, find, look_ahead
 from models.text.terms import CONCEDED, MUTED, NEGATED, UNKNOWN, Terms
 
-SUM, COUNT, MAX, LAST = range(len(STATISTICS))
+SUM, MEAN, MAX, LAST = range(len(STATISTICS))
 CONTEXT_COUNT, STATISTIC_COUNT = len(CONTEXTS), len(STATISTICS)
-LARGEST_STATISTIC = 25.0
+LARGEST_STATISTIC = 10.0
+# The mean is per USUAL_LENGTH terms, and is damped in a very short post.
+USUAL_LENGTH, LENGTH_PRIOR = 8, 2
+LOUD_ENOUGH = 0.5  # to have the last word, a value must be this share of the post's largest so far
 NO_BIGRAM = np.uint64(2**64 - 1)
 
 
@@ -96,6 +99,7 @@ def _extract(
     for post in range(len(first_term) - 1):
         ids[count], values[count] = BIAS, 1
         count += 1
+        last, loudness = ABSENT, np.float32(0)
         for term in range(first_term[post], first_term[post + 1]):
             word = words[term]
             look_ahead(bigram_slots, keys, term)
@@ -109,14 +113,21 @@ def _extract(
             for entry in range(first_value[word], first_value[word + 1]):
                 cell, value = columns[entry] * CONTEXT_COUNT + context, lexicon_values[entry]
                 cells[cell, SUM] += value
-                cells[cell, COUNT] += 1
                 cells[cell, MAX] = max(cells[cell, MAX], value)
-                cells[cell, LAST] = value
+                if value >= LOUD_ENOUGH * loudness:
+                    last, loudness = term, max(value, loudness)
+        if last != ABSENT:
+            context = marks[last] & (NEGATED | CONCEDED)
+            for entry in range(first_value[words[last]], first_value[words[last] + 1]):
+                cells[columns[entry] * CONTEXT_COUNT + context, LAST] = lexicon_values[entry]
+        share = np.float32(USUAL_LENGTH / (first_term[post + 1] - first_term[post] + LENGTH_PRIOR))
         for cell in range(len(cells)):
-            if cells[cell, COUNT]:
+            total = cells[cell, SUM]
+            if total > 0:
+                cells[cell, SUM], cells[cell, MEAN] = np.sqrt(total), total * share
                 for statistic in range(STATISTIC_COUNT):
                     ids[count] = FIRST_LEXICON_FEATURE + cell * STATISTIC_COUNT + statistic
-                    values[count] = np.sqrt(min(cells[cell, statistic], np.float32(LARGEST_STATISTIC)))
+                    values[count] = min(cells[cell, statistic], np.float32(LARGEST_STATISTIC))
                     cells[cell, statistic] = 0
                     count += 1
         first_entry[post + 1] = count

@@ -15,7 +15,7 @@ from models.text.vocabulary import Vocabulary
 
 BIAS, FIRST_LEXICON_FEATURE = 0, 1
 # Each lexicon column gives these statistics of a post's values, apart for each context.
-STATISTICS = ("sum", "count", "max", "last")
+STATISTICS = ("sum", "mean", "max", "last")
 CONTEXTS = ("", "negated", "conceded", "negated, conceded")  # by a term's marks NEGATED and CONCEDED
 MARKED_WORD_BITS = 25
 

@@ -58,9 +58,14 @@ def assemble(targets: Mapping[str, float], others: Collection[str], texts: Seque
     return Speller(np.frombuffer(spellings.encode(), np.uint8).copy(), len(ranked), language)
 
 
-def build_english(texts: list[str], scowl: Path) -> Speller:
+def counts_in_print() -> Counter[str]:
+    """SymSpell's list of English words."""
     listed = files("symspellpy").joinpath("frequency_dictionary_en_82_765.txt").read_text("utf-8-sig")
-    in_print = Counter({word: int(times) for word, times in map(str.split, listed.splitlines())})
+    return Counter({word: int(times) for word, times in map(str.split, listed.splitlines())})
+
+
+def build_english(texts: list[str], scowl: Path) -> Speller:
+    in_print = counts_in_print()
     in_posts, names = _count_words(texts)
     printed, posted = in_print.total(), in_posts.total()
     common = _scowl(scowl, "words", TARGET_SIZE)

@@ -19,7 +19,7 @@ def main() -> None:
     rows = (line for path in data.glob("dev/*.jsonl") for line in path.read_bytes().splitlines())
     posts = sorted({json.loads(row)["text"] for row in rows})
     names = sorted({name for post in posts for name in NAME.findall(post)})
-    cases = {
+    cases: dict[str, list[tuple[str, ...]]] = {
         "Norvig's misspellings put right": _pairs(data / "misspellings.tsv"),
         "Development misspellings put right": _pairs(SAMPLES / "misspellings_dev.tsv"),
         "Names left alone inside a sentence": [(f"ask {name} now",) * 2 for name in names],

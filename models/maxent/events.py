@@ -38,7 +38,7 @@ def read_events(paths: Sequence[Path]) -> list[Event]:
 
 def numeric_names(events: Sequence[Event]) -> set[str]:
     """The names that always have a number after `=`. So `noun=7` is no value where there is a `noun=cat`."""
-    numeric, categorical = set(), set[str]()
+    numeric, categorical = set[str](), set[str]()
     for feature in {feature for event in events for feature in event.features}:
         name, _, value = feature.rpartition("=")
         if name:

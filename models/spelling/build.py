@@ -5,7 +5,7 @@ import json
 import re
 import zlib
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from importlib.resources import files
 from pathlib import Path
 
@@ -36,7 +36,7 @@ SHORT_WORD = 4
 DELIBERATE_IF_SHORT, DELIBERATE_IF_LONG = 0.02, 300
 
 
-def assemble(targets: Mapping[str, float], others: Collection[str], texts: Sequence[str]) -> Speller:
+def assemble(targets: Mapping[str, float], others: Collection[str], texts: list[str]) -> Speller:
     """`targets` gives the frequency of each word to correct to; `texts` gives the bigrams."""
     ranked = sorted(targets, key=lambda word: (-targets[word], word))
     words = [*ranked, *sorted(set(others) - set(targets))]

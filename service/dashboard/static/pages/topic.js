@@ -87,7 +87,7 @@ async function readMarks(topic, within) {
   const [{ alerts }, { campaigns }] = await Promise.all([get("alerts", { topic, ...within }), get("campaigns", { topic, tick: within.tick })]);
   return [
     ...alerts.filter(({ fired_at }) => fired_at).map(({ kind, started_at, resolved_at }) =>
-      ({ kind: "alarm", label: `⚠ ${kind}`, from: seconds(started_at), to: seconds(resolved_at ?? within.to) })),
+      ({ kind: "alarm", label: `⚠ ${kind}`, from: seconds(started_at), to: seconds(resolved_at ?? Math.ceil(Date.now() / 60_000) * 60) })),
     ...campaigns.map(({ name, from, to }) => ({ kind: "campaign", label: `⚑ ${name}`, from: seconds(from), to: seconds(to) })),
   ];
 }

@@ -7,7 +7,7 @@ export function driverList(drivers, label, { chosen, onChoose } = {}) {
   if (!drivers.length) return h("p.muted", "No words stand out from the time before.");
   const most = Math.max(...drivers.map(({ share }) => share));
   const others = drivers[0].against_other_labels;
-  const caption = others ? `Too few ${label} posts came before, so these are set against the other posts.`
+  const caption = others ? `Against the other labels, as few earlier ${label} posts are kept`
     : `Share of ${label} posts, before → now`;
   return [h("p.muted", caption), h("ol.drivers", { class: label }, drivers.map(({ term, posts, share, share_before }) => {
     const content = [

@@ -6,10 +6,10 @@ const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignif
 const rough = new Intl.NumberFormat("en", { maximumSignificantDigits: 2 });
 
 export const count = (value) => (value == null ? NOTHING : Math.round(value).toLocaleString("en"));
-export const shortCount = (value) => (value < 100_000 ? count(value) : compact.format(value));
+export const shortCount = (value) => (value < 10_000 ? count(value) : compact.format(value));
 export const plural = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const percent = (share, digits = 0) => (Number.isFinite(share) ? `${(share * 100).toFixed(digits)}%` : NOTHING);
-export const signedPercent = (share) => (share == null ? NOTHING : `${signed(share * 100, 0)}%`);
+export const signedPercent = (share) => (share == null ? NOTHING : share >= 2 ? `×${rough.format(share + 1)}` : `${signed(share * 100, 0)}%`);
 export const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 
 export function signed(value, digits = 2) {

@@ -6,10 +6,21 @@ export const STEP_SECONDS = { minute: 60, quarter: 900, hour: 3600, day: 86_400 
 
 const CLOCK = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
 const DATE = { day: "numeric", month: "short" };
+const OWN_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 const formats = new Map();
 
-export const zone = () => currentView().tz ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
 export const seconds = (time) => (typeof time === "number" ? time : Date.parse(time) / 1000);
+
+/** The address's, if there is such a zone, or else the browser's. */
+export function zone() {
+  const { tz = OWN_ZONE } = currentView();
+  try {
+    format(0, CLOCK, tz);
+    return tz;
+  } catch {
+    return OWN_ZONE;
+  }
+}
 
 function format(time, options, timeZone = zone(), locale = "en-GB") {
   const key = JSON.stringify([options, timeZone, locale]);
@@ -19,10 +30,10 @@ function format(time, options, timeZone = zone(), locale = "en-GB") {
 
 export const clock = (time, timeZone) => format(time, CLOCK, timeZone);
 
-/** With the year, unless it is this one. */
-export function date(time, timeZone) {
+/** With the year, unless it is this one or not wanted. */
+export function date(time, timeZone, withYear = true) {
   const [year, thisYear] = [time, Date.now() / 1000].map((at) => format(at, { year: "numeric" }, timeZone));
-  return format(time, DATE, timeZone) + (year === thisYear ? "" : ` ${year}`);
+  return format(time, DATE, timeZone) + (year === thisYear || !withYear ? "" : ` ${year}`);
 }
 
 export const dateTime = (time, timeZone) => (time == null ? NOTHING : `${date(time, timeZone)}, ${clock(time, timeZone)}`);

@@ -26,13 +26,14 @@ export default function campaign({ campaign: name }, scope) {
       h("a", { href: linkTo({ topic, from: seconds(baseline_from), to: seconds(to), tz }) }, topic),
       ` · ${period(from, to, tz)}, against ${period(baseline_from, baseline_to, tz)} (${tz}) `, badge(result.state),
     ]);
-    if (result.points.length) plot.show(result).catch((error) => patch(plot, error.message));
+    if (result.points.length) plot.show(result);
     const save = (table) => exports(`${name}-${table}`, path, { table });
     return [
       h("section.panel", h("p.headline", result.headline),
-        h("ul.sentences", result.findings.map((text) => h("li", text)), result.notes.map((text) => h("li.muted", text)))),
+        result.notes.map((text) => h("p.muted", text))),
       h("div.tiles", tiles(result)),
       result.points.length > 0 && panel("Over time", save("points"), plot),
+      result.findings.length > 0 && panel("Findings", null, h("ul.sentences", result.findings.map((text) => h("li", text)))),
       result.rivals.length > 0 && panel("Rivals", save("rivals"), table(RIVAL_COLUMNS, result.rivals),
         h("p.muted", "Sentiment belongs to a whole post, so posts that name both are left out of the comparison with that rival.")),
       h("div.columns", ["negative", "positive"].map((label) =>

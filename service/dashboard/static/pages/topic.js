@@ -43,7 +43,7 @@ export default function topic(view, scope) {
   });
   const draw = () => {
     if (!series.points.length) return empty("No posts yet", "The chart appears within a second of the first post.");
-    if (summary.total) drawChart().catch((error) => patch(plot, error.message));
+    if (summary.total) drawChart();
     patch(figures, h("div.tiles", tiles(summary, authors)));
     const when = series.range ? capitalised(RANGE_NAMES[series.range]) : period(series.from, series.to, series.tz);
     return panel(`${when}, by ${STEP_NAMES[series.step]}`,

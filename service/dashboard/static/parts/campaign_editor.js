@@ -1,17 +1,26 @@
 // The dialog that adds or edits a campaign.
 import { get, send } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { wallTime, zone } from "../core/times.js";
+import { live } from "../core/live.js";
+import { seconds, STEP_SECONDS, wallTime, zone } from "../core/times.js";
 import { go, linkTo } from "../core/view.js";
 import { field, form, openDialog, select } from "./forms.js";
 
 export const campaignPath = (name, part) => `campaigns/${encodeURIComponent(name)}${part ? `/${part}` : ""}`;
 
-export async function openCampaignEditor(campaign = { rivals: [], tz: zone() }) {
+/** Where a new one starts from: the seven whole days before the newest post. */
+function lastWeek() {
+  const newest = seconds(live.status?.newest_post_at ?? Date.now() / 1000);
+  const midnight = (time) => `${wallTime(time).slice(0, 10)}T00:00`;
+  return { from: midnight(newest - 7 * STEP_SECONDS.day), to: midnight(newest), rivals: [], tz: zone() };
+}
+
+export async function openCampaignEditor(campaign = lastWeek()) {
   const names = (await get("topics")).topics.map(({ name }) => name);
   const own = names.filter((name) => name !== "all");
+  const onTheClock = (time) => (campaign.name ? wallTime(time, campaign.tz) : time);
   const time = (name, required) =>
-    h("input", { name, type: "datetime-local", required, value: campaign[name] && wallTime(campaign[name], campaign.tz) });
+    h("input", { name, type: "datetime-local", required, value: campaign[name] && onTheClock(campaign[name]) });
   const save = async (values) => {
     const filled = Object.fromEntries([...values].filter(([, value]) => value));
     const body = { ...filled, rivals: values.getAll("rivals"), tz: campaign.tz };

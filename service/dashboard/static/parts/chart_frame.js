@@ -40,6 +40,7 @@ function ticks({ points, step, tz }, ems) {
   const minutes = ({ time }) => Number(time.slice(11, 13)) * 60 + Number(time.slice(14, 16));
   const most = Math.max(3, Math.floor(ems / TICK_EMS));
   const byDays = step === "day" || step === "week";
+  const withYear = seconds(points.at(-1).time) - seconds(points[0].time) > 300 * STEP_SECONDS.day;
   const isMidnight = (point) => byDays || minutes(point) === 0;
   const days = points.filter(isMidnight);
   const byClock = TICK_MINUTES.map((gap) => points.filter((point) => minutes(point) % gap === 0));
@@ -47,7 +48,7 @@ function ticks({ points, step, tz }, ems) {
     || days.filter((_, place) => place % Math.ceil((days.length / most) * 1.2) === 0);
   return {
     tickvals: chosen.map(({ time }) => seconds(time) + (step === "day" ? STEP_SECONDS.day / 2 : 0)),
-    ticktext: chosen.map((point) => (isMidnight(point) ? date(point.time, tz) : clock(point.time, tz))),
+    ticktext: chosen.map((point) => (isMidnight(point) ? date(point.time, tz, withYear) : clock(point.time, tz))),
   };
 }
 
@@ -55,7 +56,7 @@ function shape({ kind, from, to }) {
   const place = { xref: "x", yref: "paper", x0: from, x1: to ?? from, y0: 0, y1: 1 };
   return to == null
     ? { ...place, type: "line", line: { color: colour(kind), width: 1.5, dash: "dash" } }
-    : { ...place, type: "rect", layer: "below", fillcolor: colour(kind), opacity: 0.14, line: { width: 0 } };
+    : { ...place, type: "rect", layer: "below", fillcolor: colour(kind), opacity: kind === "chosen" ? 0.2 : 0.09, line: { width: 0 } };
 }
 
 /** Those that would run into the one before are left out; their marks stay. */

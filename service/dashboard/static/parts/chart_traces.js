@@ -21,7 +21,7 @@ function netTraces(points, x, width) {
   const dots = (size) => (width / points.length < 9 ? size / 2 : size);
   return [
     { ...common, ...band(points, x), fill: "toself", fillcolor: colour("band"), line: { width: 0 } },
-    { ...common, y: nets(() => true), connectgaps: true, line: { color: colour("muted"), width: 1, dash: "dot" } },
+    { ...common, y: nets(() => true), connectgaps: true, opacity: points.length > MOST_BARS ? 0 : 1, line: { color: colour("muted"), width: 1, dash: "dot" } },
     { ...common, y: nets(({ thin }) => !thin), mode: "lines+markers", line: { color: colour("text"), width: dots(2) }, marker: { size: dots(7), color: tones, line: { width: 0 } } },
     { ...common, y: nets(({ thin }) => thin), mode: "markers", marker: { size: dots(7), color: colour("surface"), line: { color: colour("muted"), width: 1.5 } } },
     { ...common, y: x.map(() => 0), line: { width: 0 }, hoverinfo: "none" }, // lets the pointer find empty buckets too

@@ -5,7 +5,7 @@ import { count, percent } from "../core/format.js";
 /** With `onChoose`, each term is a button. */
 export function driverList(drivers, label, { chosen, onChoose } = {}) {
   if (!drivers.length) return h("p.muted", "No words stand out from the time before.");
-  const most = Math.max(...drivers.map(({ share }) => share));
+  const most = Math.max(0.2, ...drivers.map(({ share }) => share));
   const others = drivers[0].against_other_labels;
   const caption = others ? `Against the other labels, as few earlier ${label} posts are kept`
     : `Share of ${label} posts, before → now`;

@@ -6,21 +6,21 @@ import { badge } from "./layout.js";
 export const SENTIMENTS = ["negative", "neutral", "positive"];
 export const LABELS = [...SENTIMENTS, "unrated"];
 
-const arrow = (value) => (value > 0 ? "▲ " : value < 0 ? "▼ " : "");
-
 export const netFigure = ({ net, thin }) => h("span.figure", { class: thin ? "neutral" : tone(net) }, signed(net));
-export const interval = ({ net_low, net_high }) => (net_low == null ? NOTHING : `${signed(net_low)} to ${signed(net_high)}`);
 export const thinMark = ({ thin, total }) => thin && total > 0 && badge("few posts", null, "Too few rated posts to rely on");
 export const labelMark = (label) => h("span.key", { class: label }, label);
 
 /** Coloured only when it is more than chance. */
-export function netChange({ net, clear }) {
-  const title = net == null ? "No earlier period to compare with" : `Against the period before: ${clear ? "a clear change" : "within chance"}`;
-  return h("span.change", { class: clear && (net > 0 ? "positive" : "negative"), title }, clear && arrow(net), signed(net));
-}
+export const netChange = ({ net, clear }) => net != null && h("span.change",
+  { class: clear && (net > 0 ? "positive" : "negative"), title: `Against the period before: ${clear ? "a clear change" : "within chance"}` },
+  clear && (net > 0 ? "▲ " : "▼ "), signed(net));
 
-export const volumeChange = ({ volume }) =>
-  h("span.change", { title: volume == null ? "No earlier period to compare with" : "Against the period before" }, signedPercent(volume));
+export const volumeChange = ({ volume }) => volume != null && h("span.change", { title: "Against the period before" }, signedPercent(volume));
+
+export function interval({ net_low: low, net_high: high }) {
+  const digits = high - low < 0.02 ? 3 : 2;
+  return low == null ? NOTHING : `${signed(low, digits)} to ${signed(high, digits)}`;
+}
 
 /** A bar split by label. `shares` holds a number for each, in any unit. */
 export function split(shares) {

@@ -45,8 +45,11 @@ export function keepDrawn(scope, plot, figure, onFirstDraw = () => {}) {
     window.Plotly?.purge(plot);
   });
   return async () => {
-    await load();
-    ready = true;
+    if (!ready) {
+      const failure = await load().then(() => null, (error) => error.message);
+      if (!drawn) plot.textContent = failure;
+      ready = !failure;
+    }
     draw();
   };
 }

@@ -46,9 +46,9 @@ def fill(store: Store, names: Sequence[str], end: int) -> None:
         trim(store, read_clock(store))
 
 
-async def dashboard(client: httpx.AsyncClient, refreshes: list[int], place: int) -> None:
-    """Asks what the overview page asks."""
-    slow_tick = None
+async def dashboard(client: httpx.AsyncClient, delays: list[float]) -> None:
+    """Asks what the overview page asks, and notes the longest that a commit can have waited to be shown."""
+    tick = slow_tick = None
     async with client.stream("GET", "/live") as stream:
         async for line in stream.aiter_lines():
             if line.startswith("data:"):
@@ -57,17 +57,20 @@ async def dashboard(client: httpx.AsyncClient, refreshes: list[int], place: int)
                 slow_tick = event["slow_tick"]
                 if is_slow or event["changed"]:
                     (await client.get("/overview", params=query)).raise_for_status()
-                    refreshes[place] += 1
+                    delays.append(time.time() - (tick or event["tick"]) / 1000)
+                    tick = event["tick"]
                 if is_slow:
                     await client.get("/topics/all/examples", params=query | {"label": "negative", "limit": 1})
 
 
-async def open_dashboards(url: str, count: int, seconds: float, commit: Callable[[], object]) -> list[int]:
-    """Keeps that many open while posts arrive. Returns how often each was refreshed."""
-    refreshes = [0] * count
+async def open_dashboards(
+    url: str, count: int, seconds: float, commit: Callable[[], object]
+) -> list[list[float]]:
+    """Keeps that many open while posts arrive. Returns the delays of each."""
+    delays: list[list[float]] = [[] for _ in range(count)]
     # A client each, because one with a large pool is slow. They use no TLS, so need no certificates.
-    clients = [httpx.AsyncClient(base_url=url, timeout=60, verify=False, trust_env=False) for _ in refreshes]
-    tasks = [asyncio.create_task(dashboard(client, refreshes, n)) for n, client in enumerate(clients)]
+    clients = [httpx.AsyncClient(base_url=url, timeout=60, verify=False, trust_env=False) for _ in delays]
+    tasks = [asyncio.create_task(dashboard(client, own)) for client, own in zip(clients, delays, strict=True)]
     end = time.monotonic() + seconds
     while time.monotonic() < end:
         commit()
@@ -76,7 +79,7 @@ async def open_dashboards(url: str, count: int, seconds: float, commit: Callable
         if not task.cancel():
             task.result()
         await client.aclose()
-    return refreshes
+    return delays
 
 
 def announce_posts(store: Store, names: Sequence[str]) -> None:
@@ -113,12 +116,13 @@ def latency_table(store: Store, client: httpx.Client, names: Sequence[str], repe
 
 
 def load_table(store: Store, names: Sequence[str], url: str, seconds: float) -> None:
-    print("\n| Open dashboards | Redis commands a second | Refreshes a second, each |\n| --- | --- | --- |")
+    print("\n| Open dashboards | Redis commands a second | Seconds from commit to page, 95th percentile |")
+    print("| --- | --- | --- |")
     for count in 1, 100:
         before = reads_so_far(store)
-        refreshes = asyncio.run(open_dashboards(url, count, seconds, lambda: announce_posts(store, names)))
+        delays = asyncio.run(open_dashboards(url, count, seconds, lambda: announce_posts(store, names)))
         commands = (reads_so_far(store) - before) / seconds
-        print(f"| {count} | {commands:,.0f} | {np.mean(refreshes) / seconds:.1f} |", flush=True)
+        print(f"| {count} | {commands:,.0f} | {np.percentile(np.concatenate(delays), 95):.2f} |", flush=True)
 
 
 def main() -> None:

@@ -32,11 +32,11 @@ from service.dashboard.serving import add_pages
 from service.retraining.registry import NoSuchModel
 
 ROUTERS = [
+    score.router,  # routes are tried in order, and this one is asked most
     status.router,
     topics.router,
     counts.router,
     insights.router,
-    score.router,
     alerts.router,
     campaigns.router,
     labels.router,

@@ -76,6 +76,13 @@ class Pulse:
         self._listeners: set[asyncio.Event] = set()
         self._latest = b""
         self._beating: asyncio.Task[None] | None = None
+        self._closed = False
+
+    def close(self) -> None:
+        """Ends every stream, which would otherwise hold up the server's exit. Call from any thread."""
+        self._closed = True
+        if beating := self._beating:
+            beating.get_loop().call_soon_threadsafe(self._wake_listeners)
 
     async def events(self) -> AsyncIterator[bytes]:
         news = asyncio.Event()
@@ -85,7 +92,8 @@ class Pulse:
         elif self._latest:
             news.set()
         try:
-            while await news.wait():
+            while not self._closed:
+                await news.wait()
                 news.clear()
                 yield self._latest
         finally:
@@ -97,11 +105,14 @@ class Pulse:
             while self._listeners:
                 if event := await run_in_threadpool(reader.next_event, time.time()):
                     self._latest = b"retry: 1000\ndata: %b\n\n" % msgspec.json.encode(event)
-                    for news in self._listeners:
-                        news.set()
+                    self._wake_listeners()
                 await asyncio.sleep(BEAT_SECONDS)
         finally:
             self._beating, self._latest = None, b""
+
+    def _wake_listeners(self) -> None:
+        for news in self._listeners:
+            news.set()
 
 
 def _tick_at(seconds: float) -> int:

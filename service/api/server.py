@@ -36,9 +36,8 @@ class ApiServer:
         self.services = Services(settings, store, ActiveModel(store, base_model(settings).model))
 
     def run(self, stop: Event) -> None:
-        config = uvicorn.Config(
-            create_app(self.services), log_config=None, access_log=False, timeout_graceful_shutdown=1
-        )
+        app = create_app(self.services)
+        config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=1)
         server = uvicorn.Server(config)
         serving = Thread(target=server.run, args=([self._listener],))
         serving.start()
@@ -46,6 +45,7 @@ class ApiServer:
             self._store_topics(stop)
             self.services.model.follow(stop)
         finally:
+            app.state.pulse.close()
             server.should_exit = True
             serving.join()
 

@@ -54,6 +54,7 @@ class Term(View):
     posts: int
     share: float
     share_before: float
+    against_other_labels: bool
 
 
 class Quote(View):

@@ -24,6 +24,14 @@ def test_an_event_names_the_topics_that_a_post_changed(redis_url):
     assert event["tick"] > first["tick"]
 
 
+def test_an_open_stream_ends_cleanly_with_the_server(redis_url):
+    with httpx.Client(timeout=60) as client:
+        with serving(settings_for(redis_url)) as url:
+            lines = client.send(client.build_request("GET", f"{url}/api/v1/live"), stream=True).iter_lines()
+            assert next(lines).startswith("retry")
+        assert list(lines)[-1] == ""  # a stream that was cut off would raise here
+
+
 def test_while_redis_is_away_events_say_so():
     store = Store(settings_for(f"redis://127.0.0.1:{free_port()}").redis)
     assert "not available" in Reader(store).next_event(0)["error"]
@@ -54,7 +62,7 @@ def test_100_dashboards_cost_redis_about_what_one_does(tmp_path):
                     opened = open_dashboards(
                         f"{url}/api/v1", dashboards, 3, lambda: announce_posts(stack.store, [*topics])
                     )
-                    assert min(asyncio.run(opened)) > 0
+                    assert all(asyncio.run(opened))
                     return reads_so_far(stack.store) / client.info("commandstats")["cmdstat_xread"]["calls"]
 
             one, hundred = cost(1), cost(100)

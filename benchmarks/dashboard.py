@@ -64,15 +64,14 @@ async def dashboard(client: httpx.AsyncClient, delays: list[float]) -> None:
 
 
 async def open_dashboards(
-    url: str, count: int, seconds: float, commit: Callable[[], object]
+    url: str, count: int, refreshes: int, commit: Callable[[], object]
 ) -> list[list[float]]:
-    """Keeps that many open while posts arrive. Returns the delays of each."""
+    """Keeps that many open while posts arrive, until each has had its refreshes. Returns their delays."""
     delays: list[list[float]] = [[] for _ in range(count)]
     # A client each, because one with a large pool is slow. They use no TLS, so need no certificates.
     clients = [httpx.AsyncClient(base_url=url, timeout=60, verify=False, trust_env=False) for _ in delays]
     tasks = [asyncio.create_task(dashboard(client, own)) for client, own in zip(clients, delays, strict=True)]
-    end = time.monotonic() + seconds
-    while time.monotonic() < end:
+    while min(map(len, delays)) < refreshes and not any(task.done() for task in tasks):
         commit()
         await asyncio.sleep(COMMIT_SECONDS)
     for task, client in zip(tasks, clients, strict=True):
@@ -115,13 +114,13 @@ def latency_table(store: Store, client: httpx.Client, names: Sequence[str], repe
         print(f"| `{request}` | {median:.0f} | {slow:.0f} | {seconds[0] * 1000:.0f} |", flush=True)
 
 
-def load_table(store: Store, names: Sequence[str], url: str, seconds: float) -> None:
+def load_table(store: Store, names: Sequence[str], url: str, refreshes: int) -> None:
     print("\n| Open dashboards | Redis commands a second | Seconds from commit to page, 95th percentile |")
     print("| --- | --- | --- |")
     for count in 1, 100:
-        before = reads_so_far(store)
-        delays = asyncio.run(open_dashboards(url, count, seconds, lambda: announce_posts(store, names)))
-        commands = (reads_so_far(store) - before) / seconds
+        before, began = reads_so_far(store), time.perf_counter()
+        delays = asyncio.run(open_dashboards(url, count, refreshes, lambda: announce_posts(store, names)))
+        commands = (reads_so_far(store) - before) / (time.perf_counter() - began)
         print(f"| {count} | {commands:,.0f} | {np.percentile(np.concatenate(delays), 95):.2f} |", flush=True)
 
 
@@ -130,7 +129,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, help="not used: the counts are generated")
     parser.add_argument("--topics", type=int, default=200)
     parser.add_argument("--repeats", type=int, default=60)
-    parser.add_argument("--seconds", type=float, default=10)
+    parser.add_argument("--refreshes", type=int, default=25)
     arguments = parser.parse_args()
     names, port = ["all", *(f"topic-{number}" for number in range(1, arguments.topics))], free_port()
     url = f"http://127.0.0.1:{port}/api/v1"
@@ -144,7 +143,7 @@ def main() -> None:
         ):
             client.get("/status").raise_for_status()
             latency_table(store, client, names, arguments.repeats)
-            load_table(store, names, url, arguments.seconds)
+            load_table(store, names, url, arguments.refreshes)
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ def first_buckets(read: ReadCounts, names: Sequence[str], clock: Clock, since: i
 
 
 def _firsts(read: ReadCounts, names: Sequence[str], step: int, start: int, end: int) -> dict[str, int]:
-    filled = read(names, step, start, end).any(axis=2)
+    filled = read(names, step, start, end).sum(axis=2) > 0
     return {
         name: start + int(row.argmax()) * step for name, row in zip(names, filled, strict=True) if row.any()
     }

@@ -1,6 +1,7 @@
 """The Kafka client, on confluent-kafka."""
 
 import logging
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -19,8 +20,8 @@ from consumers.kafka.client import (
     Records,
     TopicFacts,
 )
+from consumers.kafka.diagnosis import credentials_refused, denied, unreachable
 from consumers.kafka.settings import KafkaSettings, connection_options
-from consumers.outage import Outage
 from models.errors import MoodwireError
 
 log = logging.getLogger("librdkafka")
@@ -32,8 +33,15 @@ LASTING_ERRORS = {
     KafkaError.GROUP_AUTHORIZATION_FAILED,
     KafkaError.TOPIC_AUTHORIZATION_FAILED,
 }
+DENIALS = {KafkaError.GROUP_AUTHORIZATION_FAILED, KafkaError.TOPIC_AUTHORIZATION_FAILED}
+# A connection that is lost while signing in also comes as an authentication error.
+CUT_SHORT = re.compile(r"Local: (Broker transport|Timed out|Broker handle)|[Dd]isconnected")
 OUT_OF_RANGE = {KafkaError._AUTO_OFFSET_RESET, KafkaError.OFFSET_OUT_OF_RANGE, KafkaError._LOG_TRUNCATION}
 NO_SUCH_TOPIC = {KafkaError.UNKNOWN_TOPIC_OR_PART, KafkaError._UNKNOWN_PARTITION, KafkaError._UNKNOWN_TOPIC}
+
+
+def is_lasting(error: KafkaError) -> bool:
+    return error.code() in LASTING_ERRORS and not CUT_SHORT.search(error.str())
 
 
 @contextmanager
@@ -43,11 +51,15 @@ def kafka_errors(settings: KafkaSettings) -> Iterator[None]:
         yield
     except KafkaException as exception:
         error, servers = exception.args[0], settings.bootstrap_servers
-        if error.code() in LASTING_ERRORS or error.fatal():
+        if error.code() in DENIALS:
+            raise denied(settings, error.code() == KafkaError.GROUP_AUTHORIZATION_FAILED) from exception
+        if is_lasting(error) and "SASL authentication error" in error.str():
+            raise MoodwireError(f"Kafka at {servers} {credentials_refused(settings)}") from exception
+        if is_lasting(error) or error.fatal():
             raise MoodwireError(
                 f"Kafka at {servers} can't be used with these settings: {error.str()}"
             ) from exception
-        raise Outage(f"Kafka at {servers} is not available: {error.str()}.") from exception
+        raise unreachable(settings, error.str()) from exception
 
 
 class ConfluentClient:
@@ -198,5 +210,5 @@ class ConfluentClient:
         self._positions = {}
 
     def _on_error(self, error: KafkaError) -> None:
-        if error.code() in LASTING_ERRORS:
+        if is_lasting(error):
             self._refusal = error

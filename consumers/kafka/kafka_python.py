@@ -23,14 +23,13 @@ from consumers.kafka.client import (
     Records,
     TopicFacts,
 )
+from consumers.kafka.diagnosis import credentials_refused, denied, unreachable
 from consumers.kafka.settings import KafkaSettings, connection_options
-from consumers.outage import Outage
 from models.errors import MoodwireError
 
 REQUEST_MS = REQUEST_SECONDS * 1000
 LASTING_ERRORS = (
     errors.AuthorizationError,
-    errors.SaslAuthenticationFailedError,
     errors.KafkaConfigurationError,
     errors.UnsupportedCodecError,
     errors.UnsupportedSaslMechanismError,
@@ -42,12 +41,18 @@ def kafka_errors(settings: KafkaSettings) -> Iterator[None]:
     """kafka-python's errors leave the block as an Outage, or as a MoodwireError if waiting won't help."""
     try:
         yield
+    except (errors.TopicAuthorizationFailedError, errors.GroupAuthorizationFailedError) as error:
+        raise denied(settings, isinstance(error, errors.GroupAuthorizationFailedError)) from error
+    except errors.SaslAuthenticationFailedError as error:
+        raise MoodwireError(
+            f"Kafka at {settings.bootstrap_servers} {credentials_refused(settings)}"
+        ) from error
     except LASTING_ERRORS as error:
         raise MoodwireError(
             f"Kafka at {settings.bootstrap_servers} can't be used with these settings: {error}"
         ) from error
     except errors.KafkaError as error:
-        raise Outage(f"Kafka at {settings.bootstrap_servers} is not available: {error}.") from error
+        raise unreachable(settings, error) from error
 
 
 class KafkaPythonClient(ConsumerRebalanceListener):  # type: ignore[misc]

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from confluent_kafka import KafkaError, KafkaException, Producer
@@ -10,7 +11,7 @@ from confluent_kafka.cimpl import NewTopic
 
 from consumers.formats.limits import MAX_RECORD_BYTES
 from consumers.kafka.client import REQUEST_SECONDS
-from consumers.kafka.confluent import LASTING_ERRORS, NO_SUCH_TOPIC, kafka_errors
+from consumers.kafka.confluent import LASTING_ERRORS, NO_SUCH_TOPIC, is_lasting, kafka_errors
 from consumers.kafka.settings import KafkaSettings, connection_options
 from consumers.outage import Outage
 from service.ingest.kafka.producer import not_created, refused
@@ -56,8 +57,11 @@ class ConfluentProducer:
             raise refused(topic, error.args[0].str()) from error
 
     def flush(self) -> None:
-        with kafka_errors(self._settings):
+        try:
             waiting = self._producer.flush(REQUEST_SECONDS)
+        except (KafkaException, SystemError) as exception:
+            # A fatal error, which the library wraps if it also has failed deliveries to report.
+            raise refused(self._topic, (exception.__cause__ or exception).args[0].str()) from exception
         if self._refusal:
             raise refused(self._topic, self._refusal.str())
         if waiting:
@@ -66,8 +70,9 @@ class ConfluentProducer:
             )
 
     def close(self) -> None:
-        self._producer.purge()
-        self._producer.flush(0)
+        with suppress(KafkaException, SystemError):  # `flush` has reported it
+            self._producer.purge()
+            self._producer.flush(0)
 
     def _ensure_topic(self, admin: Any, partitions: int) -> None:
         try:
@@ -94,5 +99,5 @@ class ConfluentProducer:
         self._refusal = self._refusal or error
 
     def _on_error(self, error: KafkaError) -> None:
-        if error.code() in LASTING_ERRORS:
+        if is_lasting(error):
             self._refusal = error

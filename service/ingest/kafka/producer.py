@@ -44,4 +44,6 @@ def not_created(topic: str, reason: object) -> MoodwireError:
 
 
 def refused(topic: str, reason: object) -> MoodwireError:
+    if "authoriz" in str(reason).lower():
+        return MoodwireError(f"Kafka refused records for the topic {topic}. Grant this user Write on it.")
     return MoodwireError(f"Kafka refused records for the topic {topic}: {reason}")

@@ -44,6 +44,7 @@ def test_bare_words_take_their_polarity_from_the_file_name(read):
 
 def test_signed_values_are_split_by_polarity_and_extra_columns_ignored(read):
     lexicon = read("# mine\nword\tscore\n;)\t1.5\t0.4\t[1, 2]\n#fail\t-2\nOK\t1\nok\t2\nmeh\t0\n")
+    assert read('"word"\t"score"\n"snug"\t"2"\n').words == {"snug": {"positive": 2}}
     assert lexicon.words == {";)": {"positive": 1.5}, "#fail": {"negative": 2}, "ok": {"positive": 1.5}}
 
 
@@ -74,6 +75,7 @@ def test_liwc_word_gets_its_own_entry_or_its_longest_wildcard(read, word, catego
     [
         ("", "no entries"),
         ("; only a comment\n", "no entries"),
+        ("snug,1.5\n", "line 1: a word and its value need a tab"),
         ("snug\n", "'positive' or 'negative' in its file name"),
         ("snug\t1\nbad\tnan\n", "line 2: expected a word, a tab and a number"),
         ("%\n1\taffect\n", "line 1: .* closing %"),

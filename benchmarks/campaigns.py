@@ -95,7 +95,7 @@ def trial(chance: np.random.Generator, scenario: Scenario, has_effect: bool) -> 
     since = history_start(baseline, campaign) if scenario.history else baseline.start
     quarters = np.arange(since // QUARTER, campaign.end // QUARTER, dtype=float)
     shared = np.stack([wander(chance, quarters), wander(chance, quarters)])
-    effect = 1.0 * has_effect * (quarters >= start // QUARTER)
+    effect = np.where(quarters >= start // QUARTER, float(has_effect), 0.0)
     own, rival = (traffic(chance, scenario, quarters, shared, size) for size in (effect, 0 * effect))
     edges = sorted({edge - edge % QUARTER for edge in cut(since, baseline, campaign)})
     firsts = (np.array(edges[:-1]) - since) // QUARTER

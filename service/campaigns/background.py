@@ -55,7 +55,7 @@ def points_of(record: Record, names: Sequence[str], used: Used, zone: tzinfo) ->
     whole = used.whole
     if not whole.seconds:
         return "day", []
-    bucket = record.ceil(whole.start + 1) - whole.start
+    bucket = record.ceil(record.ceil(whole.start) + 1) - record.ceil(whole.start)
     wanted = min(MOST_POINTS, max(record.posts(names[0], whole) / POSTS_A_POINT, 3 * FEWEST_POINTS))
     step, seconds, unit = next((s for s in STEPS if s[1] >= max(bucket, whole.seconds / wanted)), STEPS[-1])
     fine = edges_of(*whole, unit, UTC if bucket == DAY else zone)

@@ -14,8 +14,9 @@ from service.campaigns.campaign import Campaign
 from service.campaigns.periods import Calendar
 from service.campaigns.record import Record
 
-# Time with no post is taken for missing data if the feed's usual rate would have put this many in it.
-MISSED_POSTS = 10
+# Time with no post is taken for missing data if the feed's usual rate would have put this many in it,
+# and, at either end of the data, if it is also this share of the period.
+MISSED_POSTS, MISSED_SHARE = 10, 0.03
 # Earlier time is a guide to the usual variation only from when the feed had this share of its later rate.
 THINNEST_HISTORY = 0.1
 
@@ -91,14 +92,14 @@ class Coverage:
         end = end if end <= self.now else record.floor(self.now)
         first, last = int(busy[0, 0]), int(busy[-1, 1])
         inside = Span(max(start, first), min(end, last))
-        if inside.seconds <= 0:
+        if inside.seconds <= 0 or not record.posts(ALL.name, inside):
             return Span(asked.start, asked.start)
-        # The first and last buckets are partly empty too. A day is too much to give up for that.
         rate = record.posts(ALL.name, inside) / inside.seconds
-        if rate * (first - start) > MISSED_POSTS or start < record.edges[0]:
-            start = int(busy[0, 1]) if busy[0, 1] - first < DAY and rate * QUARTER > 1 else first
-        if rate * (end - last) > MISSED_POSTS or end > record.edges[-1]:
-            end = int(busy[-1, 0]) if last - busy[-1, 0] < DAY and rate * QUARTER > 1 else last
+        longest_lull = max(MISSED_POSTS / rate, MISSED_SHARE * inside.seconds)
+        start, end = (
+            first if first - start > longest_lull else start,
+            last if end - last > longest_lull else end,
+        )
         start = max(start, self.counted_since(self.campaign.topic))
         return Span(start, end) if start < end else Span(asked.start, asked.start)
 
@@ -122,14 +123,13 @@ class Coverage:
             if asked.start < self.now:
                 yield f"There is no data for the {label}, {describe(asked)}."
             return
+        is_running = asked.end > self.now
         snapped = Span(self.record.nearest(asked.start), self.record.nearest(asked.end))
-        if used.start != snapped.start or used.end != min(
-            snapped.end, used.end if asked.end > self.now else snapped.end
-        ):
-            yield f"The data covers only part of the {label}, so it was cut to {describe(used)}."
-        elif moved := max(
-            abs(used.start - asked.start), 0 if asked.end > self.now else abs(used.end - asked.end)
-        ):
+        ends_early = used.end < (self.now - HOUR if is_running else snapped.end)
+        if used.start > snapped.start or ends_early:
+            if self.campaign.baseline:
+                yield f"The data covers only part of the {label}, so it was cut to {describe(used)}."
+        elif moved := max(abs(used.start - asked.start), 0 if is_running else abs(used.end - asked.end)):
             step = "by UTC day that far back" if moved > QUARTER else "by quarter-hour or minute"
             yield f"Counts are kept {step}, so the {label} was moved to {describe(used)}."
         yield from self._gap_notes(label, used)

@@ -26,7 +26,7 @@ class Record:
         return before if time - before <= after - time else after
 
     def floor(self, time: float) -> int:
-        return int(self.edges[max(np.searchsorted(self.edges, time, "right") - 1, 0)])
+        return int(self.edges[max(int(np.searchsorted(self.edges, time, "right")) - 1, 0)])
 
     def ceil(self, time: float) -> int:
         return int(self.edges[self._places([time])[0]])

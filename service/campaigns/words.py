@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from models.labels import LABELS
 from service.analysis.contrast import FEWEST_POSTS, FEWEST_RATED
 from service.campaigns.result import ChangeView, Result
 
@@ -42,7 +43,7 @@ def interval(change: ChangeView, shown: Format) -> str:
 
 def in_words(result: Result) -> Result:
     if result.baseline_from is None:
-        return result.model_copy(update={"headline": _description(result), "findings": list(_shared(result))})
+        return result.model_copy(update={"headline": _description(result), "findings": list(_facts(result))})
     return result.model_copy(update={"headline": _headline(result), "findings": list(_findings(result))})
 
 
@@ -52,6 +53,22 @@ def _description(result: Result) -> str:
         return f"{result.topic} has no posts in this period."
     net = "none of them rated" if totals.net is None else f"with a net sentiment of {signed(totals.net)}"
     return f"{result.topic} had {totals.total:,} post{'s' * (totals.total != 1)}, {net}."
+
+
+def _facts(result: Result) -> Iterator[str]:
+    """For a report that compares no periods."""
+    if not (result.totals and result.totals[0].total):
+        return
+    own, *rivals = result.totals
+    shares = (
+        f"{percent(getattr(own, label) / own.total)} {label}" for label in LABELS if getattr(own, label)
+    )
+    yield f"The posts were {', '.join(shares)}."
+    if own.reposts:
+        yield f"{percent(own.reposts / own.total)} were reposts."
+    if voices := sum(rival.total for rival in rivals):
+        yield f"Its share of voice was {percent(own.total / (own.total + voices))}."
+    yield from _shared(result)
 
 
 def _headline(result: Result) -> str:

@@ -127,10 +127,9 @@ class Timeline:
         midnights = [time for time in times if not (time.hour or time.minute)]
         by_date = len(midnights) >= 3 or self._x.high - self._x.low > 4 * DAY
         marks = midnights if len(midnights) >= 3 else times
-        ticks = [
-            Tick(self._x(time.timestamp()), _time_label(time, by_date))
-            for time in marks[:: math.ceil(len(marks) / DATE_LABELS)]
-        ]
+        every = math.ceil(len(marks) / DATE_LABELS)
+        every = 7 * math.ceil(every / 7) if marks is midnights and every > 4 else every  # the same weekday
+        ticks = [Tick(self._x(time.timestamp()), _time_label(time, by_date)) for time in marks[::every]]
         return Frame([tick for tick in ticks if tick.place < 92], values, periods if len(periods) > 1 else [])
 
 

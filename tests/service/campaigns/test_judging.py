@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from service.analysis.contrast import Span
 from service.campaigns.campaign import Campaign
 from service.campaigns.judging import judge
 from service.consuming import base_model
+from service.reports.page import report_page
 from tests.support.campaign import DAY, HOUR, MONDAY, launch, posts
 from tests.support.stack import Stack, settings_for
 
@@ -118,6 +120,7 @@ def test_time_before_the_first_post_or_after_the_last_is_not_silence(launched):
     result = result_of(launched, baseline=days(-14, 14), period=days(14, 42))
     assert result.volume.change == pytest.approx(0.5, abs=0.02)
     assert sum("covers only part" in note for note in result.notes) == 2
+    assert sum(totals.total for totals in result.totals if totals.topic == "acme") == 980
 
 
 def test_a_baseline_with_no_data_is_too_little_data(launched):
@@ -183,3 +186,31 @@ def test_recent_minutes_can_be_compared(stack):
         0,
         "minute",
     )
+
+
+def test_a_stray_old_post_does_not_make_an_empty_baseline_pass_for_silence(stack):
+    result = result_of(feed(stack, posts("acme", [0], plain=1) + posts("acme", range(14, 21), 10, 20, 10)))
+    assert result.volume.verdict == "too_little_data"
+
+
+def test_any_periods_give_a_report_whose_points_add_up_to_its_totals(stack):
+    feed(stack, launch() + posts("acme", [100], happy=300))
+    chance = random.Random(1)
+    for _ in range(15):
+        middle, reach = (
+            MONDAY + chance.choice([0, 10, 21, 100]) * DAY,
+            chance.choice([60, HOUR, DAY, 30 * DAY, 3000 * DAY]),
+        )
+        times = sorted(chance.sample(range(middle - reach, middle + reach), 4))
+        baseline, period = chance.sample([Span(*times[:2]), Span(*times[2:])], 2)
+        result = result_of(
+            stack,
+            now=chance.choice([middle, MONDAY + 400 * DAY]),
+            period=period,
+            baseline=chance.choice([baseline, baseline, None]),
+            rivals=chance.choice([(), ("globex", "initech")]),
+            zone=chance.choice(["UTC", "Asia/Kathmandu", "America/New_York"]),
+        )
+        drawn = sum(point.total for point in result.points if point.period != "between")
+        assert drawn == sum(totals.total for totals in result.totals)
+        assert "nan" not in report_page(result, MONDAY)

@@ -1,7 +1,5 @@
 """For `up --kafka`: a source whose records pass through a local Kafka on their way to the consumer."""
 
-import time
-
 from kafka import KafkaConsumer, TopicPartition
 
 from consumers.formats.decoder import Decoder
@@ -72,7 +70,7 @@ class ViaKafka:
         transaction = Transaction(self._store)
         for chunk in poll.chunks:
             self._send(chunk)
-            move_position(transaction, chunk, time.time())
+            move_position(transaction, chunk)
         if transaction.commit():
             self._origin.committed()
             self._origin_poll, self._is_forwarding = poll, False

@@ -14,6 +14,7 @@ import { datesButton, linkOver, RANGE_NAMES, rangeLinks, STEP_NAMES, stepSelect,
 import { why } from "../parts/why.js";
 
 const LIVE_POINTS = 1000; // longer series are read on the slow tick only
+const SCALED_FROM = 2 / 3;
 const TABLE_ROWS = 500;
 
 export default function topic(view, scope) {
@@ -108,10 +109,18 @@ function tiles(summary, authors) {
     tile("Posts", [h("span.figure.posts", count(summary.total)), volumeChange(summary.change)],
       summary.unrated ? `${count(summary.unrated)} unrated, in other languages` : versus(summary.change.volume)),
     tile("Negative", h("span.figure", percent(summary.negative / rated)), split(summary)),
-    tile("Authors", h("span.figure", authors?.authors ? `≈ ${count(authors.authors)}` : NOTHING),
-      authors?.authors ? "distinct, estimated" : "not known for this range"),
+    authorsTile(summary, authors),
     tile("Reposts", h("span.figure", percent(summary.reposts / summary.total)), plural(summary.reposts, "repost")),
   ];
+}
+
+/** Authors are counted over a wider range. If it is not much wider, they are scaled to the posts shown. */
+function authorsTile({ total }, found) {
+  if (!found?.authors || !total) return tile("Authors", h("span.figure", NOTHING), "not known");
+  const share = Math.min(total / found.posts, 1);
+  return share >= SCALED_FROM
+    ? tile("Authors", h("span.figure", `≈ ${count(found.authors * share)}`), "distinct, estimated")
+    : tile("Authors", h("span.figure", `≈ ${count(found.authors)}`), `among the ${count(found.posts)} posts of ${period(found.from, found.to)}`);
 }
 
 function notes({ step, tz, from, data_begins_at }, view) {

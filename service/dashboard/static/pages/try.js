@@ -35,6 +35,6 @@ export default function trySentence(view, scope) {
   };
   return h("div.stack", heading("Try a sentence", "Scored by the model that the consumers use. Nothing is counted."),
     h("div.columns",
-      panel("Text", null, box, h("div.row", EXAMPLES.map((text) => h("button.small", { onclick: () => use(text) }, text))), correct),
-      panel("Explanation", null, result)));
+      panel("Text", null, box, h("div.row", EXAMPLES.map((text) => h("button.small", { onclick: () => use(text) }, text)))),
+      panel("Explanation", null, result, correct)));
 }

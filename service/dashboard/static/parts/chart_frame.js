@@ -59,16 +59,17 @@ function shape({ kind, from, to }) {
     : { ...place, type: "rect", layer: "below", fillcolor: colour(kind), opacity: kind === "chosen" ? 0.2 : 0.09, line: { width: 0 } };
 }
 
-/** Those that would run into the one before are left out; their marks stay. */
+/** One that would run into another goes a line lower, or past two lines is left out; its mark stays. */
 function labels(marks, start, end, ems) {
-  let free = -Infinity;
+  const free = [-Infinity, -Infinity];
   return marks.toSorted((a, b) => a.from - b.from).flatMap(({ kind, label, from }) => {
     const text = label.length > 30 ? `${label.slice(0, 29)}…` : label;
     const length = (text.length * 0.62 * (end - start)) / (ems - 5);
     const x = Math.min(Math.max(from, start), end - length);
-    if (x < free) return [];
-    free = x + length;
-    const place = { x, y: 1, xref: "x", yref: "paper", xanchor: "left", yanchor: "bottom", showarrow: false };
-    return [{ ...place, text: asText(text), font: { color: colour(kind), weight: 600 } }];
+    const line = free.findIndex((from) => x >= from);
+    if (line < 0) return [];
+    free[line] = x + length;
+    const place = { x, y: 1, xref: "x", yref: "paper", xanchor: "left", yanchor: line ? "top" : "bottom", showarrow: false };
+    return [{ ...place, text: asText(text), bgcolor: colour("surface"), font: { color: colour(kind), weight: 600 } }];
   });
 }

@@ -26,5 +26,5 @@ export function exports(name, path, query = {}) {
 export function table(columns, rows) {
   return h("div.scroll", { tabindex: 0 }, h("table",
     h("thead", h("tr", columns.map(([title, , kind]) => h("th", { class: kind, scope: "col" }, title)))),
-    h("tbody", rows.map((row) => h("tr", columns.map(([, cell, kind]) => h("td", { class: kind }, [cell(row)])))))));
+    h("tbody", rows.map((row) => h("tr", columns.map(([title, cell, kind]) => h("td", { class: kind, "data-title": title }, [cell(row)])))))));
 }

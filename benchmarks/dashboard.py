@@ -138,7 +138,7 @@ def main() -> None:
         fill(store, names, floor_to(int(time.time()), MINUTE))
         command = [sys.executable, "-m", "service", "serve", "--port", str(port)]
         with (
-            Child(command, env=os.environ | {"MOODWIRE_REDIS__URL": redis.url}),
+            Child(command, env=os.environ | {"MOODWIRE_REDIS__URL": redis.url}, output=sys.stderr.buffer),
             httpx.Client(base_url=url, timeout=120, transport=httpx.HTTPTransport(retries=8)) as client,
         ):
             client.get("/status").raise_for_status()

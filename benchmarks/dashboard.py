@@ -7,6 +7,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -48,19 +49,29 @@ def fill(store: Store, names: Sequence[str], end: int) -> None:
 
 async def dashboard(client: httpx.AsyncClient, delays: list[float]) -> None:
     """Asks what the overview page asks, and notes the longest that a commit can have waited to be shown."""
-    tick = slow_tick = None
-    async with client.stream("GET", "/live") as stream:
-        async for line in stream.aiter_lines():
-            if line.startswith("data:"):
-                event = json.loads(line.removeprefix("data:"))
-                query, is_slow = {"tick": event["tick"]}, event["slow_tick"] != slow_tick
-                slow_tick = event["slow_tick"]
-                if is_slow or event["changed"]:
-                    (await client.get("/overview", params=query)).raise_for_status()
-                    delays.append(time.time() - (tick or event["tick"]) / 1000)
-                    tick = event["tick"]
-                if is_slow:
-                    await client.get("/topics/all/examples", params=query | {"label": "negative", "limit": 1})
+    events: list[dict[str, int]] = []
+    news = asyncio.Event()
+
+    async def listen() -> None:
+        async with client.stream("GET", "/live") as stream:
+            async for line in stream.aiter_lines():
+                if line.startswith("data:"):
+                    events.append(json.loads(line.removeprefix("data:")))
+                    news.set()
+
+    async with asyncio.TaskGroup() as group:
+        group.create_task(listen())
+        shown: dict[str, int] = {}
+        while await news.wait():
+            news.clear()
+            event = events[-1]  # as in the page, those that came during a request are skipped
+            query = {"tick": event["tick"]}
+            if event["tick"] != shown.get("tick"):
+                (await client.get("/overview", params=query)).raise_for_status()
+                delays.append(time.time() - (shown or event)["tick"] / 1000)
+            if event["slow_tick"] != shown.get("slow_tick"):
+                await client.get("/topics/all/examples", params=query | {"label": "negative", "limit": 1})
+            shown = event
 
 
 async def open_dashboards(
@@ -75,8 +86,9 @@ async def open_dashboards(
         commit()
         await asyncio.sleep(COMMIT_SECONDS)
     for task, client in zip(tasks, clients, strict=True):
-        if not task.cancel():
-            task.result()
+        task.cancel()
+        with suppress(asyncio.CancelledError):
+            await task
         await client.aclose()
     return delays
 

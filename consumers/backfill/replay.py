@@ -6,11 +6,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import Protocol
 
+from consumers.files.identity import options_digest
 from consumers.files.options import FileOptions
 from consumers.kafka.client import Partition, connect
 from consumers.kafka.placement import Position
 from consumers.kafka.settings import KafkaSettings
-from consumers.sources.files import FileSource, known_prefixes
+from consumers.sources.file_positions import file_positions, known_prefixes
+from consumers.sources.files import FileSource
 from consumers.sources.kafka import KafkaSource
 from consumers.sources.source import Chunk, Source, StoredPositions
 from consumers.store.backfill import NAME_START
@@ -68,10 +70,16 @@ class FileReplay:
         self._options = options
 
     def retains(self, store: Store, since: float) -> bool:
-        """Only if these files hold all that any run has counted."""
+        """Only if these files hold all the posts that any run has counted, and are read in the same way."""
         stored = read_positions(store)
         found = {name for path in self._paths for name in known_prefixes(path, self._options, stored)}
-        return found == stored.keys() - {name for name in stored if name.startswith(NAME_START)}
+        options = options_digest(self._options)
+        held = {
+            name
+            for name, at in file_positions(stored).items()
+            if not at.has_posts or (name in found and at.options == options)
+        }
+        return all(name in held or name.startswith(NAME_START) for name in stored)
 
     def open(self, stored_positions: StoredPositions, until: Mapping[str, str]) -> Source:
         return FileSource(self._paths, self._options, stored_positions, lambda path, share: None, until)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from hashlib import blake2b
 from itertools import repeat
 from zoneinfo import ZoneInfo
@@ -14,7 +15,10 @@ from consumers.files.names import CLOCK
 from consumers.files.options import FileOptions
 from consumers.files.source import Source
 from consumers.formats.decoder import Decoder
+from consumers.formats.limits import MAX_NAME_CHARACTERS
 from consumers.formats.outcomes import Post
+from consumers.formats.posts import TOPIC_SEPARATOR
+from consumers.topics.topic import MAX_NAME_LENGTH
 
 # A spreadsheet keeps 15 digits of a number. A few real ids look like this too, so they can't just be dropped.
 ZEROED = re.compile(r"\d{15}0+|\d{16,}\.0")
@@ -90,5 +94,14 @@ def distinct_id(
     return written
 
 
+@lru_cache(maxsize=64)
 def topic_names(cell: str) -> str:
-    return unicodedata.normalize("NFKC", cell).strip()
+    """Each name in a form that a topic may have, so that no post is left out of its topic."""
+    if len(cell) > MAX_NAME_CHARACTERS:
+        return cell  # for the decoder to refuse
+    written = unicodedata.normalize("NFKC", cell).replace("/", "-")
+    names = (
+        "".join(filter(str.isprintable, " ".join(name.split())))[:MAX_NAME_LENGTH].strip()
+        for name in written.split(TOPIC_SEPARATOR)
+    )
+    return TOPIC_SEPARATOR.join(filter(None, names))

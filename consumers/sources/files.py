@@ -1,38 +1,28 @@
-"""Files as a source. A file is known by its records, not by its name.
+"""Files as a source. Each resumes after the rows that were counted before: see `file_positions`."""
 
-A position says how many bytes of records were counted and gives their digest. A file that begins with those
-same bytes is the same file, perhaps grown, and resumes after them. Any other is new.
-"""
-
-import hashlib
+import logging
 import sys
 import time
-from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import accumulate, count
 from pathlib import Path
 
+from consumers.files.identity import options_digest, written_rows
 from consumers.files.options import FileOptions
 from consumers.files.reader import read_batches
+from consumers.sources.file_positions import (
+    PARTITION_START,
+    READ_RECORDS,
+    FilePosition,
+    Prefix,
+    file_positions,
+    joined,
+    known_prefixes,
+)
 from consumers.sources.source import IDLE_POLL_SECONDS, Chunk, Poll, StoredPositions
 
+log = logging.getLogger(__name__)
+
 WINDOW = "files"
-READ_RECORDS = 20_000
-
-
-class Prefix:
-    """The length and digest of a file's first records, each preceded by a line break."""
-
-    def __init__(self) -> None:
-        self.length = 0
-        self._digest = hashlib.sha256()
-
-    def extend(self, text: bytes) -> None:
-        self.length += len(text)
-        self._digest.update(text)
-
-    def __str__(self) -> str:
-        return f"{self.length}@{self._digest.hexdigest()[:32]}"
 
 
 class FileSource:
@@ -85,59 +75,42 @@ class FileSource:
                 yield from self._read(path, stored)
 
     def _read(self, path: Path, stored: dict[str, str]) -> Iterator[Chunk]:
-        origin = f"{path.name} line"
+        origin, options, positions = (
+            f"{path.name} line",
+            options_digest(self._options),
+            file_positions(stored),
+        )
         *_, (known_as, counted) = ("", 0), *known_prefixes(path, self._options, stored).items()
+        if counted and positions[known_as].options != options:
+            log.warning(
+                "%s: %s rows were counted with other options, and stay as they were counted. "
+                "To count them with these options, use another --data-dir.",
+                path,
+                f"{counted:,}",
+            )
         left = sys.maxsize
         if self._until is not None:
             left = max(known_prefixes(path, self._options, self._until).values(), default=0)
         last = Chunk(known_as, stored[known_as], stored[known_as], WINDOW, origin) if known_as else None
-        # New records get a position of their own, so that the shorter file is still known too.
-        partition = next(name for number in count(len(stored)) if (name := f"file:{number}") not in stored)
-        prefix, position = Prefix(), None
+        # New rows get a position of their own, so that the shorter file is still known too.
+        partition = f"{PARTITION_START}{len(positions)}"
+        prefix, position, has_posts = Prefix(), None, False
         for batch in read_batches(path, self._options, READ_RECORDS):
             first, end = min(counted, len(batch)), min(left, len(batch))
             counted, left = counted - first, left - end
-            prefix.extend(_joined(batch.records[:first]))
+            written = written_rows(batch, self._options)
+            has_posts = has_posts or bool(batch.decode().posts)
+            prefix.extend(joined(written[:first]))
             while first < end:
                 rows = slice(first, min(first + self._limit, end))
                 values = batch.records[rows]
-                prefix.extend(_joined(values))
+                prefix.extend(joined(written[rows]))
+                reached = str(FilePosition(prefix.length, prefix.digest, options, has_posts))
                 times = [int(time.time() * 1000)] * len(values)
-                yield Chunk(
-                    partition, position, str(prefix), WINDOW, origin, values, batch.lines[rows], times
-                )
-                position, first = str(prefix), rows.stop
+                yield Chunk(partition, position, reached, WINDOW, origin, values, batch.lines[rows], times)
+                position, first = reached, rows.stop
                 last = Chunk(partition, position, position, WINDOW, origin)
             self._on_progress(path, min(batch.progress or 0, 0.99))
         self._on_progress(path, 1)
         if last:
             self._finished[path] = last
-
-
-def known_prefixes(path: Path, options: FileOptions, stored: Mapping[str, str]) -> dict[str, int]:
-    """The stored positions that this file begins with, shortest first, each with its whole records."""
-    known = [(int(at.partition("@")[0]), name) for name, at in stored.items() if name.startswith("file:")]
-    known.sort(reverse=True)
-    found = {}
-    prefix, records = Prefix(), 0
-    for batch in read_batches(path, options, READ_RECORDS) if known else ():
-        text, began = _joined(batch.records), prefix.length
-        while known and known[-1][0] <= began + len(text):
-            length, name = known.pop()
-            prefix.extend(text[prefix.length - began : length - began])
-            if str(prefix) == stored[name]:
-                # A last line that was still being written doesn't fit whole, and is read again.
-                found[name] = records + _fitting(batch.records, length - began)
-        if not known:
-            break
-        prefix.extend(text[prefix.length - began :])
-        records += len(batch.records)
-    return found
-
-
-def _joined(records: Sequence[bytes]) -> bytes:
-    return b"\n".join([b"", *records])
-
-
-def _fitting(records: Sequence[bytes], length: int) -> int:
-    return bisect_right(list(accumulate(len(record) + 1 for record in records)), length)

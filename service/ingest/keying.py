@@ -1,6 +1,7 @@
 """Records to what Kafka gets: one post a record, keyed by its id, so that repeats meet in one partition."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from consumers.files.batch import ENCODER, fault_record
 from consumers.formats.decoder import Decoder
-from consumers.formats.limits import MAX_RECORD_BYTES
+from consumers.formats.limits import MAX_RECORD_BYTES, RECORD_TOO_LONG
 from consumers.formats.outcomes import Post
 from consumers.formats.pages import keyed_records
 from consumers.formats.posts import NO_TIME, Decoded
@@ -22,15 +23,21 @@ class Keyed(NamedTuple):
     decoded: Decoded  # of the values, before any was given an id
 
 
-def key_records(records: Sequence[bytes], decoded: Decoded, decoder: Decoder, row_ids: RowIds) -> Keyed:
-    """A record with no id gets its row's as its key, and a post among them as its id too."""
+def key_records(
+    records: Sequence[bytes], decoded: Decoded, decoder: Decoder, row_ids: RowIds, rows: Sequence[bytes] = ()
+) -> Keyed:
+    """A record with no id gets its row's as its key, and a post among them as its id too.
+
+    `rows` are the records as a file has them, if they come from one.
+    """
     keyed = _split(records, decoded, decoder)
+    rows = rows or records
+    if len(keyed.values) > len(rows):  # a page is hashed once, with its first post
+        rows = [b"" if origin == last else rows[origin] for last, origin in pairwise([-1, *keyed.origins])]
     if all(keyed.keys):
-        row_ids.pass_over(keyed.values)
+        row_ids.pass_over(rows)
     else:
-        keyed.keys[:] = [
-            key or made for key, made in zip(keyed.keys, row_ids.make(keyed.values), strict=True)
-        ]
+        keyed.keys[:] = [key or made for key, made in zip(keyed.keys, row_ids.make(rows), strict=True)]
         _write_missing_ids(keyed)
     return keyed
 
@@ -71,5 +78,4 @@ def _holds_one_post(decoded: Decoded, record_count: int) -> NDArray[np.bool_]:
 
 def _stand_in(record: bytes) -> bytes:
     """Kafka would refuse the record itself. This becomes its dead letter."""
-    reason = f"the record is longer than the limit of {MAX_RECORD_BYTES:,} bytes"
-    return fault_record(reason, record[:1000].decode(errors="replace"))
+    return fault_record(RECORD_TOO_LONG, record)

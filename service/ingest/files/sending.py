@@ -12,6 +12,7 @@ from threading import Event
 import numpy as np
 
 from consumers.files.batch import FileBatch
+from consumers.files.identity import written_rows
 from consumers.files.options import FileOptions
 from consumers.files.reader import read_batches
 from consumers.files.source import STANDARD_INPUT
@@ -67,7 +68,8 @@ def ingest_file(
     with closing(connect(settings.kafka, topic, settings.ingest.partitions)) as producer:
         began = time.monotonic()
         for batch in batches:
-            keyed = key_records(batch.records, batch.decode(), batch.decoder, row_ids)
+            written = written_rows(batch, options)
+            keyed = key_records(batch.records, batch.decode(), batch.decoder, row_ids, written)
             due = pace.due(keyed.decoded.posts, len(keyed.keys)) if pace else None
             for rows in [slice(None)] if due is None else _when_due(due, began):
                 producer.add(keyed.keys[rows], keyed.values[rows])
@@ -87,7 +89,7 @@ def _open(path: Path, options: FileOptions) -> tuple[RowIds, Iterator[FileBatch]
     first: list[FileBatch] = []
     while sum(map(len, first)) < FINGERPRINT_RECORDS and (batch := next(batches, None)):
         first.append(batch)
-    fingerprint = fingerprint_of([record for batch in first for record in batch.records])
+    fingerprint = fingerprint_of([row for batch in first for row in written_rows(batch, options)])
     return RowIds(fingerprint), chain(first, batches)
 
 

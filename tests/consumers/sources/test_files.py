@@ -2,8 +2,9 @@ import time
 
 import pytest
 
+from consumers.backfill.replay import FileReplay
 from consumers.files.options import FileOptions
-from consumers.sources import files
+from consumers.sources import file_positions, files
 from consumers.status import read_status
 from consumers.store.connection import Store
 from consumers.store.dead_letters import read_dead_letters
@@ -41,7 +42,8 @@ class Folder:
 
 @pytest.fixture
 def folder(tmp_path, redis_url, monkeypatch):
-    monkeypatch.setattr(files, "READ_RECORDS", 4)
+    for module in (files, file_positions):
+        monkeypatch.setattr(module, "READ_RECORDS", 4)
     return Folder(tmp_path, redis_url)
 
 
@@ -78,6 +80,52 @@ def test_a_last_line_that_was_half_written_is_read_once_it_is_whole(folder):
     assert folder.read("a.jsonl").posts == 6
 
 
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [("a.csv", b"text,brand\n" + b'"late, again",acme\n' * 6), ("a.txt", b"late, and late again\n" * 6)],
+)
+def test_a_half_written_row_of_any_kind_does_not_make_the_file_new(folder, name, rows):
+    folder.write(name, rows[:-9])
+    folder.read(name)
+    folder.write(name, rows)
+    assert folder.read(name).records == 7
+
+
+SHEET = b"text,date,brand\n" + b"late,2026-01-02 10:00,acme\n" * 6
+OBJECTS = b'{"text": "late", "created_at": "2026-01-02 10:00", "brand": "acme"}\n' * 6
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options"),
+    [
+        ("a.csv", SHEET, {"timezone": "Asia/Tokyo", "topic_column": "brand"}),
+        ("a.jsonl", OBJECTS, {"timezone": "Asia/Tokyo", "topic_column": "brand"}),
+        ("a.jsonl", OBJECTS + b'{"text": "caf\xe9"}\n', {"encoding": "cp1252"}),
+    ],
+    ids=["table", "JSON", "encoding"],
+)
+def test_other_options_count_nothing_twice_and_say_so(folder, caplog, name, content, options):
+    folder.write(name, content)
+    assert folder.read(name).posts == folder.read(name).posts == 6
+    assert "other options" not in caplog.text
+    assert folder.read(name, **options).posts == 6
+    assert "rows were counted with other options" in caplog.text
+    paths = [folder.path / name]
+    assert FileReplay(paths, FileOptions()).retains(folder.store, 0)
+    assert not FileReplay(paths, FileOptions(**options)).retains(folder.store, 0)
+
+
+def test_a_file_that_gave_no_post_is_read_again_with_the_right_options(folder):
+    folder.write("a.jsonl", b'{"said": "late"}\n' * 5)
+    assert folder.read("a.jsonl") == folder.read("a.jsonl") == (0, 0, 0, 5)
+    assert (
+        folder.read("a.jsonl", text_column="said")
+        == folder.read("a.jsonl", text_column="said")
+        == (5, 0, 0, 5)
+    )
+    assert FileReplay([folder.path / "a.jsonl"], FileOptions(text_column="said")).retains(folder.store, 0)
+
+
 def test_a_run_that_was_cut_short_resumes(folder):
     folder.write("a.jsonl", lines(*range(10)))
     folder.consumer("a.jsonl").step()
@@ -105,3 +153,11 @@ def test_a_topic_column_makes_and_fills_topics(folder):
     names = list(read_topics(folder.store))
     assert names == ["all", "Acme Air", "Globex"]
     assert summarise(folder.store, names).counts.sum(axis=1).tolist() == [4, 2, 1]
+
+
+def test_no_topic_in_a_column_is_lost_to_the_way_its_name_is_written(folder):
+    cells = ["Acme; Globex", "Globex;", "Delta/KLM", '"Big\nAir"', "x" * 100]
+    folder.write("a.csv", "".join(["text,airline\n", *(f"late,{cell}\n" for cell in cells)]).encode())
+    folder.read("a.csv", topic_column="airline")
+    names = ["Acme", "Globex", "Delta-KLM", "Big Air", "x" * 80]
+    assert summarise(folder.store, names).counts.sum(axis=1).tolist() == [1, 2, 1, 1, 1]

@@ -107,6 +107,12 @@ def test_made_ids_survive_renaming_and_growth_and_keep_identical_rows_apart(inge
     assert len(set(grown)) == rows + 120
 
 
+def test_made_ids_do_not_depend_on_the_options(ingest):
+    lines = ["text,date,brand", "late,2026-01-02 10:00,acme"]
+    other = ingest(lines, "a.csv", timezone="Asia/Tokyo", topic_column="brand")
+    assert ids_of(ingest(lines, "a.csv")) == ids_of(other)
+
+
 def test_files_that_only_begin_alike_share_no_id(ingest):
     assert not set(ids_of(ingest(["great", "bad"], "a.txt"))) & set(
         ids_of(ingest(["great", "good"], "a.txt"))

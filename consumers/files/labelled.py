@@ -19,17 +19,25 @@ BATCH_SIZE = 10_000
 
 def read_labelled(paths: Iterable[Path], options: FileOptions) -> tuple[list[str], Integers]:
     """The texts, and each one's position in `models.labels.SENTIMENTS`."""
+    return read_labelled_with_languages(paths, options)[:2]
+
+
+def read_labelled_with_languages(
+    paths: Iterable[Path], options: FileOptions
+) -> tuple[list[str], Integers, list[str]]:
     meanings = label_meanings(options.labels)
     texts: list[str] = []
     labels: list[int] = []
+    languages: list[str] = []
     for path in paths:
         before = len(texts)
         for batch in read_batches(path, options, BATCH_SIZE, for_counting=False):
             labels += labels_of(batch, options, meanings)
             texts += batch.decode().posts.texts
+            languages += batch.decode().posts.langs
         if len(texts) == before:
             raise MoodwireError(f"{path}: the file holds no posts")
-    return texts, np.array(labels, np.int64)
+    return texts, np.array(labels, np.int64), languages
 
 
 def labels_of(batch: FileBatch, options: FileOptions, meanings: dict[str, int]) -> list[int]:

@@ -29,7 +29,7 @@ def evaluate(
     file_options: FileOptions,
 ) -> None:
     """Measure a model against labelled posts."""
-    from consumers.files.labelled import read_labelled
+    from consumers.files.labelled import read_labelled_with_languages
     from models.evaluation import evaluate as evaluate_model
     from models.maxent.event_model import evaluate_events, load_event_model
     from models.maxent.events import read_events
@@ -44,7 +44,8 @@ def evaluate(
         settings = load_settings(config)
         loaded = load_model(model or settings.model.path)
         file_options = replace(file_options, fields=settings.fields)
-        evaluation = evaluate_model(loaded, *read_labelled([file], file_options), classifier=classifier)
+        texts, labels, languages = read_labelled_with_languages([file], file_options)
+        evaluation = evaluate_model(loaded, texts, labels, languages, classifier)
     print(json.dumps(asdict(evaluation)) if as_json else as_table(evaluation))
 
 

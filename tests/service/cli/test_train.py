@@ -32,6 +32,13 @@ def test_a_trained_model_is_evaluated(labelled, tmp_path, base):
     assert load_model(out).metadata["data"]["files"] == ["labelled.csv"]
 
 
+def test_evaluate_goes_by_a_posts_language_tag_as_score_does(tmp_path):
+    file = tmp_path / "tagged.csv"
+    file.write_text("text,label,lang\nI love it,positive,en\nI love it,positive,fr\n")
+    row = json.loads(run("evaluate", file, "--json").stdout)["confusion"]["positive"]
+    assert (row["positive"], row["unrated"]) == (1, 1)
+
+
 def test_the_training_file_is_never_overwritten(labelled):
     with pytest.raises(MoodwireError, match="one of the inputs"):
         run("train", labelled, "--out", labelled)

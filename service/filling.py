@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from threading import Event
 
@@ -26,6 +25,7 @@ from service.times import moment
 log = logging.getLogger(__name__)
 
 CHECK_SECONDS = 1
+RETRY_SECONDS = 10
 
 
 def fill_from_kafka(settings: Settings, name: str, stop: Event) -> None:
@@ -62,14 +62,25 @@ def fill_from_kafka(settings: Settings, name: str, stop: Event) -> None:
 def keep_filling(settings: Settings, replay: Replay, generated: bool, stop: Event) -> None:
     """The role that fills each new or edited topic."""
     backfill = _backfill(settings, replay, generated, lambda read, left: None)
-    while not stop.wait(CHECK_SECONDS):
-        with suppress(Outage):  # the consumer reports it
+    problem = None
+    while not stop.wait(RETRY_SECONDS if problem else CHECK_SECONDS):
+        try:
             first = first_post_at(backfill.store)
             names = [
                 topic.name for topic in read_topics(backfill.store).values() if topic.needs_backfill(first)
             ]
             if names and (job := backfill.run(names, stop)):
                 _report(job)
+                if not job.keep_before and not replay.retains(backfill.store, 0):
+                    log.warning("Not all posts of earlier runs can be read again, so those are left out.")
+            problem = None
+        except Outage:
+            pass  # the consumer reports it
+        except MoodwireError as error:
+            # A file that was moved after it was counted is no reason to stop serving.
+            if str(error) != problem:
+                log.error("Topics can't be filled from the past until this is mended: %s", error)
+            problem = str(error)
 
 
 def _backfill(

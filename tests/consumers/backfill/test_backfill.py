@@ -1,5 +1,6 @@
 import random
 import time
+from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 import pytest
@@ -22,7 +23,7 @@ from consumers.timeline import summarise
 from consumers.topics.editing import add_topic, edit_topic
 from consumers.topics.topic import Topic, TopicSettings
 from service.consuming import build_consumer, policy_of, proposal_of
-from service.filling import fill_from_kafka
+from service.filling import fill_from_kafka, keep_filling
 from tests.support.stack import (
     ANGRY,
     HAPPY,
@@ -36,6 +37,7 @@ from tests.support.stack import (
     step_until,
     stored_buckets,
 )
+from tests.support.waiting import eventually
 
 
 def posts(count, seed):
@@ -161,3 +163,25 @@ def test_the_days_that_are_kept(days, created, retained_from, expected):
         keep_before_day(topic, [day * DAY for day in days], lambda t: t >= retained_from * DAY)
         == expected * DAY
     )
+
+
+def test_filling_waits_for_a_moved_file_and_says_what_is_left_out(redis_url, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("service.filling.CHECK_SECONDS", 0.01)
+    monkeypatch.setattr("service.filling.RETRY_SECONDS", 0.01)
+    settings, stop = settings_for(redis_url), Event()
+    store, earlier, file = Store(settings.redis), tmp_path / "earlier.jsonl", tmp_path / "posts.jsonl"
+    earlier.write_bytes(post("acme before"))
+    file.write_bytes(post("acme now"))
+    read_files(settings, earlier, file)
+    moved = file.rename(tmp_path / "moved")
+    add_topic(store, "acme", TopicSettings(rule="acme"))
+    with ThreadPoolExecutor(1) as thread:
+        filling = thread.submit(keep_filling, settings, FileReplay([file], FileOptions()), False, stop)
+        try:
+            eventually(lambda: filling.done() or "No such file" in caplog.text)
+            moved.rename(file)
+            eventually(lambda: filling.done() or "left out" in caplog.text)
+        finally:
+            stop.set()
+        filling.result()
+    assert summarise(store, ["acme"]).counts.sum() == 1

@@ -68,7 +68,6 @@ def up(settings: Settings, options: UpOptions) -> None:
             )
             log.info("With no file, the posts are generated. They are kept apart, and deleted at the end.")
         redis = stack.enter_context(LocalRedis(folder / "redis"))
-        stack.enter_context(announced(options.data_dir, redis.url))
         settings = with_redis_url(settings, redis.url)
         if options.via_kafka:
             kafka = stack.enter_context(LocalKafka(folder / "kafka"))
@@ -78,6 +77,8 @@ def up(settings: Settings, options: UpOptions) -> None:
             if settings.retrain.kafka_topic:
                 kafka.create_topic(settings.retrain.kafka_topic)
         api = ApiServer(settings, options.port)
+        # Only now: a second `up` that finds the port taken must leave the first one's address in place.
+        stack.enter_context(announced(options.data_dir, redis.url))
         # The last run's consumer must not be heard saying that it has caught up.
         forget_silent_consumers(api.services.store, since=math.inf)
         consumer = build_consumer(settings, make_source, generated=options.is_sample)

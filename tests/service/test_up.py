@@ -4,10 +4,16 @@ import sys
 from contextlib import contextmanager, suppress
 
 import httpx
+import pytest
 
+from consumers.files.options import FileOptions
+from models.errors import MoodwireError
 from models.kernels import ROOT
 from service.local.child import Child
 from service.local.server import free_port
+from service.settings import Settings
+from service.up import UpOptions
+from service.up import up as run_up
 from tests.support.stack import ANGRY, HAPPY, post
 from tests.support.waiting import eventually
 
@@ -48,6 +54,9 @@ def test_up_counts_a_file_fills_a_new_topic_and_after_a_restart_reads_only_what_
         api.post("topics", json={"name": "globex", "rule": "globex"}).raise_for_status()
         eventually(lambda: not api.get("topics/globex").json()["needs_backfill"])
         assert counts(api, "globex") == (0, 1)
+        with pytest.raises(MoodwireError, match="Can't listen"):
+            run_up(Settings(), UpOptions([], FileOptions(), tmp_path / ".moodwire", api.base_url.port))
+        assert (tmp_path / ".moodwire" / "redis.url").exists()
     file.write_bytes(file.read_bytes() + post(f"globex {ANGRY}"))
     with up(tmp_path, file) as api:
         assert (counts(api, "all"), counts(api, "globex")) == ((2, 1), (1, 1))

@@ -1,5 +1,6 @@
 """One attempt to retrain: read, build, judge, then record everything in one transaction."""
 
+import logging
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,6 +38,8 @@ from service.retraining.schedule import read_standing
 from service.retraining.settings import RetrainSettings
 from service.retraining.split import ANSWER, Answers, groups_of
 
+log = logging.getLogger(__name__)
+
 ANSWERS = "answers"
 HELD = "The rollback holds until there are new labels or a person promotes a model."
 
@@ -66,9 +69,12 @@ def attempt(store: Store, settings: RetrainSettings, stop: Event) -> Decision | 
     failure = None
     try:
         outcome = HELD if standing.held else _build(store, settings, registry, labels, stop)
-    except Outage:
+    except (Outage, Stopped):
         raise
-    except (MoodwireError, OSError) as error:
+    # Under `up` the consumer shares this process, and no fault in training should stop the counting.
+    except Exception as error:
+        if not isinstance(error, MoodwireError | OSError):
+            log.exception("Unexpected fault in training")
         outcome = failure = f"Retraining failed: {error}"
 
     transaction = Transaction(store)
@@ -96,8 +102,9 @@ def _build(
     if shortage := too_few(len(np.unique(groups_of(data.texts))), settings):
         return shortage
     active = fetch_model(store, registry.active).model
-    base = None if settings.corpora else fetch_model(store, base_version(registry)).model
-    description = data.description | {"recipe": recipe_digest(settings, base and base.version)}
+    adapted_from = None if settings.corpora else base_version(registry)
+    base = None if settings.corpora else fetch_model(store, adapted_from).model
+    description = data.description | {"recipe": recipe_digest(settings, adapted_from)}
     if (report := read_report(store, active.version)) and report.data == description:
         return "The active model was built from these same labels."
     options = training_options(settings)
@@ -116,7 +123,7 @@ def _build(
     report = Report(len(labels), description, options.record(), active.version, scores, promoted, reason)
     # Read back from its file, so that what is published is known to load.
     loaded = LoadedModel.parse(dump_model(candidate.model), "the candidate")
-    return Built(loaded, base and base.version, report, candidate.answers)
+    return Built(loaded, adapted_from, report, candidate.answers)
 
 
 def _publish(store: Store, transaction: Transaction, built: Built) -> Decision:

@@ -82,15 +82,12 @@ def _checks(candidate: Model, active: Model, base: Model | None) -> list[Score]:
     def behaviour(model: Model) -> float:
         return fmean(pass_rates(lambda cases: model.score(tokenise(cases)).labels.tolist()).values())
 
+    def scores(measure: Callable[[Model], float]) -> tuple[float, float, float | None]:
+        return measure(active), measure(candidate), measure(base) if base else None
+
     return [
-        Score("general", len(texts), general(active), general(candidate), base and general(base)),
-        Score(
-            "behaviour",
-            len(behaviour_cases()),
-            behaviour(active),
-            behaviour(candidate),
-            base and behaviour(base),
-        ),
+        Score("general", len(texts), *scores(general)),
+        Score("behaviour", len(behaviour_cases()), *scores(behaviour)),
     ]
 
 

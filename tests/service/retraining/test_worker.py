@@ -132,6 +132,21 @@ def test_a_worker_that_dies_just_before_publishing_leaves_nothing_and_the_work_s
     assert scene.turn().promoted
 
 
+def test_a_stop_ends_training_with_nothing_written(scene):
+    (stop := Event()).set()
+    with pytest.raises(attempt.Stopped):
+        scene.send(LESSON).worker.try_once(stop)
+    assert read_decisions(scene.store) == []
+
+
+def test_a_fault_in_training_is_recorded_and_not_tried_again_at_once(scene, monkeypatch):
+    monkeypatch.setattr(attempt, "train", lambda *_, **__: 1 / 0)
+    with pytest.raises(attempt.RetrainFailed):
+        scene.send(LESSON).turn()
+    assert "division by zero" in read_decisions(scene.store)[0].reason
+    assert scene.turn() is None
+
+
 def test_after_an_upgrade_the_labels_are_applied_to_the_new_base(scene):
     adapted = scene.send(LESSON).once().version
     upgraded = attempt.LoadedModel.parse(attempt.dump_model(replace(shipped(), metadata={})), "new")

@@ -12,7 +12,7 @@ from models.labels import SENTIMENTS
 from models.maxent import gis
 from models.model import Model
 from models.training.options import Options
-from models.training.prior import prior_variances
+from models.training.prior import prior_for
 from models.training.survey import Matrices
 
 OnIteration = Callable[[gis.Iteration], None]
@@ -60,20 +60,25 @@ def _maxent_weights(
 ) -> Singles:
     values, space = examples.matrices.values, start.space
     columns = np.array([SENTIMENTS.index(name) for name in start.classes])
-    variance = prior_variances(start, options.variance)
+    posts_with = np.bincount(values.indices, minlength=len(space))
+    passes, temperature = prior_for(start, options.variance, posts_with)
     # Features that don't occur stay where they are, and a base has far more of those than of the others.
-    used = np.flatnonzero(np.bincount(values.indices, minlength=len(space)))
-    fit = gis.fit(
-        values[:, used],
-        np.searchsorted(columns, examples.labels),
-        len(columns),
-        options.schedule,
-        event_weights=balanced(examples.labels, examples.weights) if options.balanced else examples.weights,
-        variance=variance[used],
-        mean=start.maxent[np.ix_(used, columns)],
-        observed_only=options.variance == np.inf,
-        on_iteration=on_iteration,
-    )
+    used = np.flatnonzero(posts_with)
+    fitted = start.maxent[np.ix_(used, columns)].astype(np.float64) / temperature
+    for variance in (each[used] for each in passes if each[used].any()):
+        fitted = gis.fit(
+            values[:, used],
+            np.searchsorted(columns, examples.labels),
+            len(columns),
+            options.schedule,
+            event_weights=balanced(examples.labels, examples.weights)
+            if options.balanced
+            else examples.weights,
+            variance=variance,
+            mean=fitted,
+            observed_only=options.variance == np.inf,
+            on_iteration=on_iteration,
+        ).weights
     weights = start.maxent.copy()
-    weights[np.ix_(used, columns)] = fit.weights
+    weights[np.ix_(used, columns)] = fitted * temperature
     return weights

@@ -17,7 +17,7 @@ class Options:
     lexicons: tuple[Lexicon, ...] = ()
     spelling: bool = False  # correct the English words that the vocabulary lacks
     min_count: int = 1  # rarer words are UNK, unless a lexicon has them
-    min_bigram_count: int = 2
+    min_bigram_count: int | None = None  # by default 2, or 1 when adapting to a modest number of posts
     balanced: bool = True  # each class weighs the same, however many posts it has
     ngrams: NgramOptions = field(default_factory=NgramOptions)  # Naive Bayes' language models
     variance: float = 0.1  # of MaxEnt's Gaussian prior; infinity for none
@@ -26,7 +26,8 @@ class Options:
 
     def __post_init__(self) -> None:
         rules = {
-            "the minimum counts must be 1 or more": min(self.min_count, self.min_bigram_count) >= 1,
+            "the minimum counts must be 1 or more": self.min_count >= 1
+            and (self.min_bigram_count is None or self.min_bigram_count >= 1),
             "the variance must be above 0": self.variance > 0,
             "the held-out share must be from 0 to 0.5": 0 <= self.held_out <= 0.5,
         }

@@ -22,6 +22,9 @@ from models.training.misspellings import rare_misspellings
 from models.training.options import Options
 from models.training.survey import Spellings, count_spellings, frequent_bigrams
 
+# Its own bigrams let a correction take effect without touching other posts, but add 300 bytes a post.
+MOST_POSTS_WITH_EVERY_BIGRAM = 20_000
+
 
 def blank_model(texts: Sequence[str], classes: tuple[str, ...], options: Options) -> Model:
     """Knows the texts' words and bigrams and the lexicons, and has every count and weight at zero."""
@@ -45,6 +48,8 @@ def widened_model(base: Model, texts: Sequence[str], options: Options) -> Model:
         raise MoodwireError(f"the base model is not for {options.language!r}; train without a base instead")
     if options.ngrams not in (NgramOptions(), base.naive_bayes.options):
         raise MoodwireError("an adapted model keeps its base's n-gram order, smoothing and pruning")
+    if len(texts) <= MOST_POSTS_WITH_EVERY_BIGRAM:
+        options = replace(options, min_bigram_count=options.min_bigram_count or 1)
     space = _grown(base.space, base.space.vocabulary.words, texts, count_spellings(texts), [], options)
     # New words say nothing about the language: a few thousand labels are too few to tell.
     by_word = np.pad(base.language.by_word, (0, len(space.vocabulary) - len(base.space.vocabulary)))
@@ -85,7 +90,7 @@ def _grown(
         *last_words,
     ]
     vocabulary = Vocabulary.of(words, replace(grammar, rewrites=tuple(rewrites)), speller)
-    bigrams = frequent_bigrams(texts, vocabulary, options.min_bigram_count)
+    bigrams = frequent_bigrams(texts, vocabulary, options.min_bigram_count or 2)
     return FeatureSpace(
         vocabulary,
         extend_table(space.lexicon, lexicons, vocabulary),

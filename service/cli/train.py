@@ -47,7 +47,7 @@ def train(
     lexicon: Annotated[list[Path] | None, typer.Option(help="A lexicon file; may be repeated.")] = None,
     min_count: Annotated[int | None, typer.Option(help="Rarer words are unknown; by default 1.")] = None,
     min_bigram_count: Annotated[
-        int | None, typer.Option(help="Rarer bigrams are dropped; by default 2.")
+        int | None, typer.Option(help="Rarer bigrams are dropped; by default 2, or 1 with --base.")
     ] = None,
     balanced: Annotated[bool, typer.Option(help="Give each class the same weight.")] = True,
     variance: Annotated[float | None, typer.Option(help="Of MaxEnt's Gaussian prior; inf for none.")] = None,

@@ -15,9 +15,10 @@ from service.retraining.settings import RetrainSettings
 
 BEYOND_CHANCE_Z = 2.8  # the three signs of order together let about 1% of random label sets through
 WORSE_Z = -1.645  # one-sided, 5%
-# With the active model, its own mistakes correlate at about -0.2 to 0.1, and flipped labels at -0.4 or below.
+# With the active model, its own mistakes correlate at about -0.3 to 0.1, and flipped labels at -0.4 or below.
 FLIPPED_CORRELATION = -0.3
 FLIPPED_Z = -2.33  # one-sided, 1%
+MIRRORED_RECALL = 0.42
 LEARNT_RECALL = 0.8
 HARMLESS_LOSS = 0.01
 PLACES = {"general": "on general text", "behaviour": "on the behaviour suite"}
@@ -70,7 +71,9 @@ def _flipped(new: HeldOut, checks: list[Score]) -> str | None:
     """Teaching new meanings also contradicts the active model, but is learnt at no cost elsewhere."""
     correlation = new.correlation(new.active)
     is_lesson = _is_learnt(new) and all(_loss(check) <= HARMLESS_LOSS for check in checks)
-    if correlation < FLIPPED_CORRELATION and new.correlation_z(new.active) < FLIPPED_Z and not is_lesson:
+    contradicts = correlation < FLIPPED_CORRELATION and new.correlation_z(new.active) < FLIPPED_Z
+    # Mistakes on sarcasm contradict it too, but flipping those back would leave most of them wrong.
+    if contradicts and new.macro_recall(new.active[:, ::-1]) > MIRRORED_RECALL and not is_lesson:
         return (
             "The new labels look flipped: they tend to be positive where the active model reads negative, "
             f"and the other way round (correlation {correlation:.2f})."

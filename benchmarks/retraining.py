@@ -55,9 +55,9 @@ class Study:
         return build_candidate(*columns(rows), self.adapted, active, self.base)
 
 
-def read_without_repeats(path: Path) -> Rows:
+def read_without_repeats(path: Path, key: Callable[[str], str]) -> Rows:
     texts, labels = read_labelled([path], FileOptions())
-    return list({gist_of(row[0]): row for row in zip(texts, labels.tolist(), strict=True)}.values())
+    return list({key(row[0]): row for row in zip(texts, labels.tolist(), strict=True)}.values())
 
 
 def columns(rows: Rows) -> tuple[list[str], Bytes]:
@@ -68,17 +68,22 @@ def points(model: Model, rows: Rows) -> float:
     return 100 * evaluate(model, *columns(rows)).macro_recall
 
 
+def print_heading(*names: str) -> None:
+    print(f"| {' | '.join(names)} |\n{'| --- ' * len(names)}|")
+
+
 def gains(study: Study) -> None:
-    print(f"| Labels | Rest of {DOMAIN} | {' | '.join(OTHERS)} |\n{'| --- ' * (2 + len(OTHERS))}|")
+    print_heading("Labels", "Those labelled", f"Rest of {DOMAIN}", *OTHERS)
     before = {name: points(study.base, rows) for name, rows in study.sets.items()}
-    print(f"| none | {' | '.join(f'{value:.1f}' for value in before.values())} |")
+    print(f"| none | | {' | '.join(f'{value:.1f}' for value in before.values())} |")
     for size in 100, 500, 2000:
         changes = []
         for draw in range(study.draws):
             rows = study.shuffled(DOMAIN, draw)
             model, rest = study.adapted(*columns(rows[:size])), rows[size:]
             elsewhere = (points(model, study.sets[name]) - before[name] for name in OTHERS)
-            changes.append([points(model, rest) - points(study.base, rest), *elsewhere])
+            here = (points(model, part) - points(study.base, part) for part in (rows[:size], rest))
+            changes.append([*here, *elsewhere])
         cells = (f"{fmean(c):+.1f} ({min(c):+.1f} to {max(c):+.1f})" for c in zip(*changes, strict=True))
         print(f"| {size:,} | {' | '.join(cells)} |", flush=True)
 
@@ -96,9 +101,7 @@ def verdicts(study: Study) -> None:
         "Random": lambda rows: [(text, chance.randrange(3)) for text, _ in rows],
     }
     sizes = 100, 300, 1000
-    print(
-        f"| Labels promoted | {' | '.join(f'{size:,}' for size in sizes)} |\n{'| --- ' * (1 + len(sizes))}|"
-    )
+    print_heading("Labels promoted", *(f"{size:,}" for size in sizes))
     for kind, change in kinds.items():
         pools = [change(study.shuffled(name, n)) for name in (DOMAIN, "apple") for n in range(study.draws)]
         passed = (
@@ -116,7 +119,7 @@ def times(study: Study) -> None:
         "The same with trials and the gate's checks": _seconds(lambda: study.candidate(rows)),
         f"From `promote` until {CONSUMERS} consumers have the model": _swap_seconds(model),
     }
-    print("| Step | Seconds |\n| --- | --- |")
+    print_heading("Step", "Seconds")
     for step, seconds in measured.items():
         print(f"| {step} | {seconds:.2f} |")
 
@@ -153,9 +156,13 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="the folder of data sets")
     parser.add_argument("--model", type=Path, help="the base; by default the shipped model")
     parser.add_argument("--draws", type=int, default=5, help="random choices of the labels")
+    parser.add_argument("--keep-reposts", action="store_true", help="remove only identical texts")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     arguments = parser.parse_args()
-    sets = {name: read_without_repeats(arguments.data / f"dev/{name}.jsonl") for name in (DOMAIN, *OTHERS)}
+    key = str if arguments.keep_reposts else gist_of
+    sets = {
+        name: read_without_repeats(arguments.data / f"dev/{name}.jsonl", key) for name in (DOMAIN, *OTHERS)
+    }
     study = Study(load_model(arguments.model), sets, arguments.draws)
     for name in arguments.only:
         parts[name](study)

@@ -7,20 +7,23 @@ from importlib.resources import files
 from itertools import pairwise
 from typing import NamedTuple
 
-from models.model import Model
-
 from consumers.buckets import HOUR
 from consumers.insights.examples import Folded, fold, typical_examples
 from consumers.store.connection import Store
 from models.labels import NEUTRAL, SENTIMENTS
+from models.model import Model
 from models.text.scanner import tokenise
 from models.text.tokens import CASHTAG, EMOJI, HASHTAG, WORD
 
 STOP_WORDS = frozenset(files("consumers.insights").joinpath("stop_words.txt").read_text("utf-8").split())
+# These begin a phrase, so that "not happy" isn't shown as "happy". The `t` is that of "isn't".
+NEGATORS = {"no": "no", "never": "never"} | dict.fromkeys(
+    ["not", "t", "cannot", "cant", "dont", "wont"], "not"
+)
 SIGNS = {WORD: "", HASHTAG: "#", CASHTAG: "$", EMOJI: ""}
 SAMPLE_POSTS = 600
 FEWEST_TO_COMPARE_WITH = 50
-LEAST_Z = 1.6
+LEAST_Z = 2.4
 CANDIDATES = 80
 # A phrase stands in for its words when it accounts for this share of each, in at least so many texts.
 PHRASE_SHARE, PHRASE_TEXTS = 0.7, 3
@@ -62,12 +65,17 @@ def terms_of(texts: list[str]) -> list[set[str]]:
     tokens = tokenise(texts)
     text = tokens.text.tobytes()
     spans = zip(tokens.starts.tolist(), tokens.ends.tolist(), tokens.kinds.tolist(), strict=True)
-    terms = [(_term(text[start:end].decode(errors="replace"), kind), kind) for start, end, kind in spans]
+    spelt = [(text[start:end].decode(errors="replace"), kind) for start, end, kind in spans]
     found = []
     for first, last in pairwise(tokens.first_token.tolist()):
-        words = [term if kind == WORD else "" for term, kind in terms[first:last]]
-        phrases = {f"{left} {right}" for left, right in pairwise(words) if left and right}
-        found.append({term for term, _ in terms[first:last] if term} | phrases)
+        own = spelt[first:last]
+        terms = [_term(token, kind) for token, kind in own]
+        words = [
+            NEGATORS.get(token, term) if kind == WORD else ""
+            for term, (token, kind) in zip(terms, own, strict=True)
+        ]
+        pairs = ((left, right) for left, right in pairwise(words) if left and right not in NEGATORS and right)
+        found.append({*filter(None, terms), *map(" ".join, pairs)})
     return found
 
 

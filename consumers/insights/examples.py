@@ -12,6 +12,8 @@ from consumers.store.examples import Example, ids_at, newest_ids, places_at, rea
 from consumers.timeline import read_series
 
 STRATA = 24
+THINLY_KEPT = 0.25
+SMALLEST_SAMPLE = 200
 NOT_THE_POINT = re.compile(r"^(rt @\w+:?\s*)+|https?://\S+|…$")
 # Reposts are often cut short, so only the start of a text says whether it is a repeat.
 COMPARED_CHARACTERS = 100
@@ -37,19 +39,22 @@ def newest_examples(
 
 
 def typical_examples(store: Store, topic: str, label: int, start: int, end: int, limit: int) -> list[Example]:
-    """All the range's kept posts or, of more than `limit`, a sample spread as the real posts are."""
-    first, last = places_at(store, topic, label, [start, end])
-    runs = [range(first, last)]
-    if last - first > limit:
-        series = read_series(store, [topic], start, end)
-        groups = np.unique(np.linspace(0, len(series.edges) - 1, STRATA + 1).astype(int))
-        posts = np.add.reduceat(series.counts[0, :, label], groups[:-1])
-        quotas = np.ceil(posts * limit / max(posts.sum(), 1)).astype(int).tolist()
-        places = places_at(store, topic, label, np.clip(series.edges, start, end)[groups].tolist())
-        runs = [
-            range(max(low, (low + high - quota) // 2), high)[:quota]
-            for (low, high), quota in zip(pairwise(places), quotas, strict=True)
-        ]
+    """Up to about `limit` of the range's kept posts, spread over time as the real posts are."""
+    series = read_series(store, [topic], start, end)
+    groups = np.unique(np.linspace(0, len(series.edges) - 1, STRATA + 1).astype(int))
+    posts = np.add.reduceat(series.counts[0, :, label], groups[:-1])
+    if not posts.any():
+        return []
+    places = places_at(store, topic, label, np.clip(series.edges, start, end)[groups].tolist())
+    # Some stretches were kept more fully than others, and mustn't speak for the rest.
+    kept_shares = np.diff(places) / np.maximum(posts, 1)
+    even_share = np.quantile(kept_shares, THINLY_KEPT, weights=posts, method="inverted_cdf")
+    size = min(max(even_share * posts.sum(), SMALLEST_SAMPLE), limit)
+    quotas = np.ceil(posts * size / posts.sum()).astype(int).tolist()
+    runs = [
+        range(max(low, (low + high - quota) // 2), high)[:quota]
+        for (low, high), quota in zip(pairwise(places), quotas, strict=True)
+    ]
     return [example for example in read_examples(store, ids_at(store, topic, label, runs)) if example]
 
 

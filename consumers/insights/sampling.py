@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from consumers.buckets import MINUTE, QUARTER
+from consumers.buckets import DAY, MINUTE, QUARTER
 from consumers.insights.settings import ExampleSettings
 from consumers.pipeline.counted import Counted
 from consumers.store import examples
@@ -26,6 +26,8 @@ MAX_TEXT_CHARACTERS = 2000
 MOST_SAVED = 36_000
 EARNED_A_SECOND = 200
 EARNED_A_POST = 0.01
+# A backlog would have earned more had it been read live.
+EARNED_A_PAST_MINUTE, MOST_EARNED_A_POST, LIVE_MINUTES = 30, 0.25, 2
 SPENT_AT_ONCE = 1 / 3
 
 CROWD_SLOTS = 65_521
@@ -44,9 +46,15 @@ class Sampler:
 
     def choose(self, counted: Counted, names: Sequence[str], now: float) -> list[tuple[Example, Entry]]:
         posts, seconds, matches = counted.admitted.posts, counted.admitted.seconds, counted.matches
-        ranks = self._ranks(counted)
-        allowed = self._allowance(len(posts), len(ranks), now)
-        rows = np.argpartition(ranks, allowed)[:allowed] if allowed < len(ranks) else np.arange(len(ranks))
+        crowds = self._crowd_sizes(counted)
+        draws = self._chance.random(len(crowds))
+        ranks = (draws * crowds).astype(np.int64)
+        allowed = self._allowance(counted, now)
+        rows = np.arange(len(ranks))
+        if allowed < len(rows):
+            # A crowd gets the root of its size, so that a spike is well sampled; the last hours get more still.
+            ages = np.clip(now - seconds[matches.posts], QUARTER, DAY)
+            rows = np.argpartition(draws * np.sqrt(crowds) * ages, allowed)[:allowed]
         chosen = matches.posts[rows]
         columns = (
             chosen,
@@ -70,17 +78,20 @@ class Sampler:
             entry.places.append((names[topic], label))
         return list(kept.values())
 
-    def _ranks(self, counted: Counted) -> Integers:
+    def _crowd_sizes(self, counted: Counted) -> Integers:
         quarters = (counted.admitted.seconds // QUARTER)[counted.matches.posts]
         crowds = (counted.matches.topics.astype(np.int64) * len(LABELS) + counted.labels) << 24 | quarters
         slots = crowds % CROWD_SLOTS
         self._sizes[slots[self._crowds[slots] != crowds]] = 0
         self._crowds[slots] = crowds
         np.add.at(self._sizes, slots, 1)
-        return (self._chance.random(len(slots)) * self._sizes[slots]).astype(np.int64)
+        return self._sizes[slots]
 
-    def _allowance(self, posts: int, wanted: int, now: float) -> int:
-        earned = EARNED_A_POST * posts + EARNED_A_SECOND * max(now - self._earned_until, 0)
+    def _allowance(self, counted: Counted, now: float) -> int:
+        posts, wanted = len(counted.admitted.posts), len(counted.labels)
+        past_minutes = max(np.count_nonzero(counted.minutes.topics == 0) - LIVE_MINUTES, 0)
+        earned = EARNED_A_SECOND * max(now - self._earned_until, 0) + EARNED_A_POST * posts
+        earned += min(EARNED_A_PAST_MINUTE * past_minutes, MOST_EARNED_A_POST * posts)
         self._saved, self._earned_until = min(self._saved + earned, MOST_SAVED), now
         allowed = min(int(self._saved * SPENT_AT_ONCE), wanted)
         self._saved -= allowed

@@ -1,11 +1,13 @@
 import random
+from itertools import chain
 
 import pytest
-from models.model_file import load_model
 
 from consumers.buckets import HOUR
+from consumers.insights import sampling
 from consumers.insights.drivers import read_drivers
 from models.labels import NEGATIVE
+from models.model_file import load_model
 from tests.support.stack import NOON, Stack, post, settings_for
 
 THINGS = ["flight", "crew", "seat", "lounge", "meal", "wifi", "fare", "queue", "gate", "bag"]
@@ -57,3 +59,22 @@ def test_a_set_phrase_stands_for_its_words_and_a_hashtag_keeps_its_sign(redis_ur
 def test_an_empty_range_has_no_drivers(redis_url):
     stack = Stack(settings_for(redis_url)).feed([post("hello")])
     assert read_drivers(stack.store, load_model(None), "all", NEGATIVE, 0, NOON) == []
+
+
+def test_a_negated_word_keeps_its_negator_and_steady_talk_has_no_drivers(redis_url):
+    assert drivers_of(redis_url, []) == []
+    planted = [f"{blame}, I am not happy with {number}" for blame in BLAME for number in range(10)]
+    assert drivers_of(redis_url, planted)[0].term == "not happy"
+
+
+def test_a_dip_late_in_a_large_archive_is_still_explained(redis_url, monkeypatch):
+    monkeypatch.setattr(sampling, "MOST_SAVED", 1500)
+    chance = random.Random(6)
+    hours = [usual(chance, 100, NOON + hour * HOUR) for hour in range(-199, 1)]
+    planted = [post(f"{text} {number}", at=NOON + 600) for text in VARIED for number in range(8)]
+    stack = Stack(settings_for(redis_url, consumer={"batch_records": 2050}))
+    stack.feed([*chain(*hours), *planted])
+    drivers = read_drivers(
+        stack.store, load_model(None), "all", NEGATIVE, NOON, NOON + HOUR, (NOON - 9 * HOUR, NOON)
+    )
+    assert "checkout" in [driver.term for driver in drivers[:3]]

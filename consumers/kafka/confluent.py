@@ -40,7 +40,9 @@ OUT_OF_RANGE = {KafkaError._AUTO_OFFSET_RESET, KafkaError.OFFSET_OUT_OF_RANGE, K
 NO_SUCH_TOPIC = {KafkaError.UNKNOWN_TOPIC_OR_PART, KafkaError._UNKNOWN_PARTITION, KafkaError._UNKNOWN_TOPIC}
 
 
-def is_lasting(error: KafkaError) -> bool:
+def is_lasting(error: KafkaError, settings: KafkaSettings) -> bool:
+    if error.code() == KafkaError._AUTHENTICATION and settings.sasl_mechanism == "OAUTHBEARER":
+        return False  # a new token may do, which `unreachable` finds out
     return error.code() in LASTING_ERRORS and not CUT_SHORT.search(error.str())
 
 
@@ -53,9 +55,9 @@ def kafka_errors(settings: KafkaSettings) -> Iterator[None]:
         error, servers = exception.args[0], settings.bootstrap_servers
         if error.code() in DENIALS:
             raise denied(settings, error.code() == KafkaError.GROUP_AUTHORIZATION_FAILED) from exception
-        if is_lasting(error) and "SASL authentication error" in error.str():
+        if is_lasting(error, settings) and "SASL authentication error" in error.str():
             raise MoodwireError(f"Kafka at {servers} {credentials_refused(settings)}") from exception
-        if is_lasting(error) or error.fatal():
+        if is_lasting(error, settings) or error.fatal():
             raise MoodwireError(
                 f"Kafka at {servers} can't be used with these settings: {error.str()}"
             ) from exception
@@ -210,5 +212,5 @@ class ConfluentClient:
         self._positions = {}
 
     def _on_error(self, error: KafkaError) -> None:
-        if is_lasting(error):
+        if is_lasting(error, self._settings):
             self._refusal = error

@@ -44,6 +44,8 @@ def kafka_errors(settings: KafkaSettings) -> Iterator[None]:
     except (errors.TopicAuthorizationFailedError, errors.GroupAuthorizationFailedError) as error:
         raise denied(settings, isinstance(error, errors.GroupAuthorizationFailedError)) from error
     except errors.SaslAuthenticationFailedError as error:
+        if settings.sasl_mechanism == "OAUTHBEARER":  # a new token may do
+            raise unreachable(settings, error) from error
         raise MoodwireError(
             f"Kafka at {settings.bootstrap_servers} {credentials_refused(settings)}"
         ) from error
@@ -89,6 +91,8 @@ class KafkaPythonClient(ConsumerRebalanceListener):  # type: ignore[misc]
             on_failure.callback(self._admin.close)
             self._consumer = KafkaConsumer(**tunable | shared | fixed)
             on_failure.pop_all()
+            # The library takes this option, but doesn't pass it on to the part that asks for metadata.
+            self._consumer._manager.cluster.config["allow_auto_create_topics"] = False
             self._consumer.subscribe(list(settings.topics), listener=self)
 
     def on_partitions_revoked(self, revoked: Iterable[TopicPartition]) -> None:

@@ -25,6 +25,7 @@ TIMEOUT_SECONDS = 5
 RENEW_AT_SHARE = 0.5
 ASSUMED_LIFE_SECONDS = 60
 ASK_AGAIN_SECONDS = 2
+STATED_LIFE_SECONDS = 5
 BEARER_TOKEN = re.compile(r"[\w.~+/=-]+", re.ASCII)
 
 
@@ -92,21 +93,21 @@ class Tokens(AbstractTokenProvider):  # type: ignore[misc]
         self._lock = Lock()
         self._token = ""
         self._renew_at = 0.0
-        self._tried_at = 0.0
+        self._retry_at = 0.0
 
     def renew_if_due(self) -> None:
         with self._lock:
             if (now := time.monotonic()) >= self._renew_at:
-                self._tried_at = now
                 self._token, life = self._origin.fetch()
                 self._renew_at = now + RENEW_AT_SHARE * life
 
     def token(self) -> str:
         """For the libraries, which can't pass an error on. The token in hand may well be good still."""
-        if not self._failed_lately():
+        if time.monotonic() >= self._retry_at:
             try:
                 self.renew_if_due()
             except MoodwireError as error:
+                self._retry_at = time.monotonic() + ASK_AGAIN_SECONDS
                 log.warning("%s Keeping the last token.", error)
         return self._token
 
@@ -115,10 +116,7 @@ class Tokens(AbstractTokenProvider):  # type: ignore[misc]
 
     def for_librdkafka(self, _config: object) -> tuple[str, float, str, dict[str, str]]:
         """It asks again near the end of the life that we state, so a short one leaves renewing to us."""
-        return self.token(), time.time() + 5 * ASK_AGAIN_SECONDS, "moodwire", self._extensions
-
-    def _failed_lately(self) -> bool:
-        return self._renew_at < self._tried_at > time.monotonic() - ASK_AGAIN_SECONDS
+        return self.token(), time.time() + STATED_LIFE_SECONDS, "moodwire", self._extensions
 
 
 @cache

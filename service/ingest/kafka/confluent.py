@@ -12,8 +12,8 @@ from confluent_kafka.cimpl import NewTopic
 from consumers.formats.limits import MAX_RECORD_BYTES
 from consumers.kafka.client import REQUEST_SECONDS
 from consumers.kafka.confluent import LASTING_ERRORS, NO_SUCH_TOPIC, is_lasting, kafka_errors
+from consumers.kafka.diagnosis import unreachable
 from consumers.kafka.settings import KafkaSettings, connection_options
-from consumers.outage import Outage
 from service.ingest.kafka.producer import not_created, refused
 
 log = logging.getLogger(__name__)
@@ -65,9 +65,7 @@ class ConfluentProducer:
         if self._refusal:
             raise refused(self._topic, self._refusal.str())
         if waiting:
-            raise Outage(
-                f"Kafka at {self._settings.bootstrap_servers} has not acknowledged {waiting:,} records."
-            )
+            raise unreachable(self._settings, f"it has not acknowledged {waiting:,} records")
 
     def close(self) -> None:
         with suppress(KafkaException, SystemError):  # `flush` has reported it
@@ -99,5 +97,5 @@ class ConfluentProducer:
         self._refusal = self._refusal or error
 
     def _on_error(self, error: KafkaError) -> None:
-        if is_lasting(error):
+        if is_lasting(error, self._settings):
             self._refusal = error

@@ -10,9 +10,10 @@ from pydantic import SecretStr
 
 from consumers.buckets import BUCKET_WIDTH, HOUR, MINUTE, STORED_STEPS, Retention, Sums, floor_to
 from consumers.store.clock import read_clock, write_clock
-from consumers.store.connection import RedisSettings, Store
+from consumers.store.connection import Store
 from consumers.store.counts import add_counts
 from consumers.store.heartbeats import Heartbeat, write_heartbeat
+from consumers.store.settings import RedisSettings
 from consumers.store.topics import change_topics
 from consumers.store.totals import Outcomes, add_outcomes
 from consumers.store.transaction import Transaction

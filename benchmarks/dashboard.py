@@ -18,7 +18,8 @@ from pydantic import SecretStr
 from benchmarks.alert_speed import write_minutes
 from consumers.buckets import BUCKET_WIDTH, DAY, MINUTE, QUARTER, Retention, Sums, floor_to
 from consumers.store.clock import read_clock, trim
-from consumers.store.connection import RedisSettings, Store
+from consumers.store.connection import Store
+from consumers.store.settings import RedisSettings
 from consumers.store.topics import change_topics
 from consumers.store.transaction import Transaction
 from consumers.store.updates import publish_update

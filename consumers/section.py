@@ -24,7 +24,9 @@ class Section(BaseModel):
             if (secret := key.removesuffix("_file")) != key and cls._is_secret(secret):
                 values = dict(values)
                 try:
-                    values[secret] = Path(str(values.pop(key))).read_text(encoding="utf-8").strip()
+                    values[secret] = Path(str(values.pop(key))).read_text(encoding="utf-8-sig").strip()
                 except OSError as error:
                     raise ValueError(f"{key} can't be read: {error.strerror}") from error
+                except UnicodeDecodeError:
+                    raise ValueError(f"{key} is not UTF-8 text") from None
         return values

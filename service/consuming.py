@@ -18,6 +18,7 @@ from consumers.store.connection import Store
 from consumers.store.positions import read_positions
 from consumers.topics.checks import check_definition
 from models.model_file import shipped_model_bytes
+from service.access import access_check
 from service.metrics_server import metrics_server
 from service.roles import run_roles
 from service.settings import Settings
@@ -64,4 +65,4 @@ def consume(settings: Settings) -> None:
     with metrics_server(
         settings.metrics, lambda: time.monotonic() - consumer.metrics.turned_at < STUCK_SECONDS
     ):
-        run_roles(consumer.run)
+        run_roles(access_check(settings, "consume"), consumer.run)

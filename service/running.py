@@ -8,7 +8,8 @@ from pathlib import Path
 from pydantic import SecretStr
 
 from consumers.kafka.settings import KafkaSettings
-from consumers.store.connection import RedisSettings, Store
+from consumers.store.connection import Store
+from consumers.store.settings import RedisSettings
 from service.settings import Settings
 
 DEFAULT_DATA_DIR = Path(".moodwire")

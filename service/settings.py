@@ -15,7 +15,7 @@ from consumers.formats.fields import Fields
 from consumers.insights.settings import ExampleSettings
 from consumers.kafka.settings import KafkaSettings
 from consumers.section import Section
-from consumers.store.connection import RedisSettings
+from consumers.store.settings import RedisSettings
 from consumers.topics.topic import TopicSettings
 from models.errors import MoodwireError
 from service.alerting.settings import AlertSettings

@@ -2,8 +2,6 @@
 
 import logging
 
-from redis.exceptions import NoPermissionError
-
 from consumers.store.connection import Store
 from models.errors import MoodwireError
 
@@ -13,12 +11,10 @@ OLDEST_MAJOR_VERSION = 7
 
 
 def check_server(store: Store) -> None:
-    with store.redis() as client:
-        try:
-            facts = client.info("server") | client.info("memory")
-        except NoPermissionError:
-            log.warning("This Redis user may not run INFO, so the eviction policy was not checked.")
-            return
+    facts = store.server_facts()
+    if facts is None:
+        log.warning("This Redis user may not run INFO, so the eviction policy was not checked.")
+        return
     version, policy = str(facts.get("redis_version", OLDEST_MAJOR_VERSION)), facts.get("maxmemory_policy", "")
     if int(version.partition(".")[0]) < OLDEST_MAJOR_VERSION:
         raise MoodwireError(

@@ -5,6 +5,7 @@ import time
 
 from consumers.store.connection import Store
 from models.errors import MoodwireError
+from service.access import access_check
 from service.alerting.alerter import Alerter
 from service.alerting.delivery.channels import open_channel
 from service.alerting.delivery.courier import Courier
@@ -37,7 +38,7 @@ def alert(settings: Settings) -> None:
             "There is no [alerts.channels.NAME] in the settings, so alerts only reach the log and the API."
         )
     with metrics_server(settings.metrics, lambda: time.monotonic() - alerter.turned_at < STUCK_SECONDS):
-        run_roles(*roles)
+        run_roles(access_check(settings, "alert"), *roles)
 
 
 def couriers(store: Store, settings: AlertSettings, link: str) -> list[Role]:

@@ -32,6 +32,7 @@ def consume(
 
 def serve(port: Port = None, config: Config = None) -> None:
     """Serve the dashboard and the API."""
+    from service.access import access_check
     from service.api.server import ApiServer
     from service.logs import start_logging
     from service.roles import run_roles
@@ -41,4 +42,4 @@ def serve(port: Port = None, config: Config = None) -> None:
     server = ApiServer(settings, port)
     start_logging(settings.logs)
     print(f"Dashboard: {server.url}", flush=True)
-    run_roles(server.run)
+    run_roles(access_check(settings, "serve"), server.run)

@@ -4,6 +4,7 @@ import time
 from threading import Event
 
 from consumers.store.connection import Store
+from service.access import access_check
 from service.metrics_server import metrics_server
 from service.retraining.label_topic import LabelTopic
 from service.retraining.records import Decision
@@ -26,7 +27,7 @@ def retraining_roles(settings: Settings, worker: Worker | None = None) -> list[R
 def retrain(settings: Settings) -> None:
     worker = Worker(settings)
     with metrics_server(settings.metrics, lambda: time.monotonic() - worker.turned_at < STUCK_SECONDS):
-        run_roles(*retraining_roles(settings, worker))
+        run_roles(access_check(settings, "retrain"), *retraining_roles(settings, worker))
 
 
 def retrain_once(settings: Settings) -> Decision:

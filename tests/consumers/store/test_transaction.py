@@ -2,7 +2,8 @@ import pytest
 import redis
 
 from consumers.outage import Outage
-from consumers.store.connection import RedisSettings, Store
+from consumers.store.connection import Store
+from consumers.store.settings import RedisSettings
 from consumers.store.transaction import Transaction
 from models.errors import MoodwireError
 from service.local.server import free_port

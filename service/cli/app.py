@@ -10,6 +10,7 @@ from service.cli import (
     alert,
     backtest,
     dead_letters,
+    doctor,
     evaluate,
     ingest,
     labels,
@@ -44,6 +45,7 @@ app.add_typer(alert.alert_app, name="alert")
 app.command()(spell.spell)
 app.command()(backtest.backtest)
 app.command()(dead_letters.dead_letters)
+app.command()(doctor.doctor)
 app.add_typer(topics.app, name="topics")
 app.add_typer(models.app, name="models")
 app.add_typer(labels.app, name="labels")

@@ -1,0 +1,1 @@
+"""`doctor`: checks that change nothing, and say what to fix."""

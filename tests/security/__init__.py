@@ -1,0 +1,1 @@
+"""Tests against secured servers, and what they share."""

@@ -17,8 +17,9 @@ from consumers.files.labelled import read_labelled
 from consumers.files.options import FileOptions
 from consumers.insights.examples import gist_of
 from consumers.pipeline.shared_model import LoadedModel
-from consumers.store.connection import RedisSettings, Store
+from consumers.store.connection import Store
 from consumers.store.heartbeats import read_heartbeats
+from consumers.store.settings import RedisSettings
 from models.arrays import Bytes
 from models.evaluation import evaluate
 from models.model import Model

@@ -111,7 +111,7 @@ class ConsumerMetrics(Collector):
         if self._model:
             model.add_metric([self._model.version], 1)
         yield model
-        perplexity = self._model and self._recent.perplexity(self._model)
+        perplexity = self._recent.perplexity(self._model) if self._model else None
         yield GaugeMetricFamily("moodwire_perplexity", "Of a sample of recent posts, per word", perplexity)
         bounds = [*map(str, map(float, DELAY_SECONDS)), "+Inf"]
         buckets = list(zip(bounds, self._delays.cumsum().tolist(), strict=True))

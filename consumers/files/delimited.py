@@ -76,21 +76,33 @@ class Parser:
             reader = self.reader(map(lines.__getitem__, range(start, len(lines))))
             try:
                 for cells in reader:
-                    rows.cells.append(cells)
-                    rows.lines.append(self.number + done)
-                    done = start + reader.line_num
+                    end = start + reader.line_num
+                    if end > done + 1 and self.are_whole_rows(lines[done:end], len(cells)):
+                        self.add_each_alone(lines, range(done, end), rows)
+                    else:
+                        rows.cells.append(cells)
+                        rows.lines.append(self.number + done)
+                    done = end
             except csv.Error as error:
                 is_open = "end of data" in str(error)
                 if is_open and not is_last and sum(map(len, lines[done:])) <= MAX_RECORD_BYTES:
                     break
                 # The lines that a stray quote swallowed are read one by one, which keeps the time linear.
                 end = max(done + 1, start + reader.line_num - 1)
-                for index in range(done, end):
-                    self.add_alone(lines[index], self.number + index, rows)
+                self.add_each_alone(lines, range(done, end), rows)
                 done = end
         self.held = lines[done:]
         self.number += done
         return rows
+
+    def are_whole_rows(self, lines: list[str], width: int) -> bool:
+        """In TSV that never quotes, a text that begins with a quote pairs up with a later one's end."""
+        tabs = {line.count("\t") for line in lines if line != "\n"}
+        return self.delimiter == "\t" and width > 1 and tabs == {width - 1}
+
+    def add_each_alone(self, lines: list[str], chosen: range, rows: Rows) -> None:
+        for index in chosen:
+            self.add_alone(lines[index], self.number + index, rows)
 
     def add_alone(self, line: str, number: int, rows: Rows) -> None:
         try:

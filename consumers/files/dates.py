@@ -16,7 +16,8 @@ SERIAL_DAY = re.compile(r"[2-7]\d{4}([.,]\d+)?")
 SERIAL_START = datetime(1899, 12, 30)
 DECIMAL_EPOCH = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
 # dateutil reads the sign in "GMT+2" the POSIX way, which is the reverse of what people mean.
-BEFORE_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)| \([^()]*\)$")
+# A zone's name after the offset adds nothing.
+BEFORE_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)| \([^()]*\)$|(?<=[+-]\d{4}) [A-Z]{3,5}$")
 LONGEST = 100
 
 

@@ -21,9 +21,10 @@ from consumers.formats.posts import TOPIC_SEPARATOR
 from consumers.topics.topic import MAX_NAME_LENGTH
 
 # A spreadsheet keeps 15 digits of a number. A few real ids look like this too, so they can't just be dropped.
-ZEROED = re.compile(r"\d{15}0+|\d{16,}\.0")
+ZEROED = re.compile(r"\d{15}0+|\d{16,}[.,]0+|\d{1,3}([,. ']\d{3}){5,}([.,]0+)?")
 WHOLE_NUMBER = re.compile(r"\d{1,15}\.0")
-NO_ID = {"-", "na", "n/a", "#n/a", "nan", "none", "null"}
+# In place of a lost id: a placeholder, a cell too narrow, a formula's error, a float's few digits.
+NO_ID = re.compile(r"-|n/?a|nan|none|null|#+|#n/a|#[a-z/0]+[!?]|\d[.,]\d+e\d+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ def distinct_id(
     written: str | None, text: str, time: datetime | float | None, author: str | None
 ) -> str | None:
     """An id that may have been rounded also gets a digest of its post, so only true repeats share it."""
-    if not written or written.lower() in NO_ID:
+    if not written or NO_ID.fullmatch(written):
         return None
     if written.endswith("0") and ZEROED.fullmatch(written):
         digest = blake2b(f"{text}\0{time}\0{author}".encode(), digest_size=8)

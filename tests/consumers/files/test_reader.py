@@ -159,6 +159,8 @@ def test_a_topic_key_counts_only_when_asked_for(read):
         ("Jan 2, 2027, 10:00 AM", {}),
         ("Sat, 02 Jan 2027 12:00:00 GMT+0200", {}),
         ("Sat Jan 02 02:00:00 PST 2027", {"timezone": "America/Los_Angeles"}),
+        ("2027-01-02 10:00:00 +0000 UTC", {}),
+        ("2027-01-02 11:00:00 +0100 CET", {}),
         ("46389.4166666667", {}),
     ],
 )
@@ -245,6 +247,19 @@ def test_a_bad_json_line_has_its_line_and_spoils_no_other(read):
     )
     assert (posts, list(faults)) == (POSTS, [1, 3, 4])
     assert "--encoding" in faults[3]
+
+
+def test_two_stray_quotes_in_tsv_swallow_no_rows(read):
+    posts, faults = read("a.tsv", 'id\ttext\n1\t"I said\n\n2\tplain\n3\t6 ft 2"\n4\t"two\nlines"\n')
+    assert ([text for _, text, _ in posts], faults) == (['"I said', "plain", '6 ft 2"', "two\nlines"], {})
+
+
+@pytest.mark.parametrize(
+    "lost", ["5.7e17", "570,306,133,677,761,000", "570306133677761000.00", "####", "#REF!"]
+)
+def test_what_a_sheet_shows_in_place_of_an_id_makes_no_duplicates(read, lost):
+    first, second = (post_id for post_id, _, _ in read("a.csv", f"id;text\n{lost};a\n{lost};b\n")[0])
+    assert first != second or first == ""
 
 
 @pytest.mark.parametrize("rounded", ["5.7E+17", "5,70306E+17", "570306133677761000", "570306133677761024.0"])

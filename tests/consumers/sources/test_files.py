@@ -44,6 +44,7 @@ class Folder:
 def folder(tmp_path, redis_url, monkeypatch):
     for module in (files, file_positions):
         monkeypatch.setattr(module, "READ_RECORDS", 4)
+    monkeypatch.setattr(files, "IDLE_POLL_SECONDS", 0.01)
     return Folder(tmp_path, redis_url)
 
 

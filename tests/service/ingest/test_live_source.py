@@ -33,7 +33,8 @@ def count_to(records, consumer, store):
 def test_resent_and_unordered_posts_count_once_across_drops_and_restarts(redis_url):
     frames = [skeet(second) for second in (10, 14, 11, 12)]
     with jetstream_server(frames[:2], [*frames, STALL], [*frames, skeet(20), STALL]) as server:
-        settings = settings_for(redis_url, bluesky={"url": server.url})
+        # The first batch may have to compile the kernels, which must not pass for a silent connection.
+        settings = settings_for(redis_url, bluesky={"url": server.url, "idle_seconds": 600})
         store = Store(settings.redis)
         with consuming("bluesky", settings) as consumer:
             assert count_to(6, consumer, store) == (4, 2, 0, 0)

@@ -63,11 +63,12 @@ def test_a_restart_goes_on_from_the_saved_cursor(kafka_servers, kafka_topic, red
 
 
 def test_while_kafka_is_away_no_cursor_moves_and_nothing_is_lost(tmp_path, redis_url, caplog):
+    """Also shows that the local Kafka keeps its records through a kill."""
     killed = Event()
     script = [skeet(10), killed, skeet(20), STALL]
     file = tmp_path / "posts.jsonl"
     file.write_text('{"id": 1, "text": "hi"}\n')
-    with LocalKafka(tmp_path) as kafka, jetstream_server(script, script) as server:
+    with LocalKafka(tmp_path / "a földer") as kafka, jetstream_server(script, script) as server:
         servers = kafka.bootstrap_servers
         relays = {
             name: relay_settings(servers, redis_url, name, bluesky={"url": server.url}) for name in CLIENTS
@@ -87,6 +88,7 @@ def test_while_kafka_is_away_no_cursor_moves_and_nothing_is_lost(tmp_path, redis
             kafka.start()
             eventually(lambda: cursors() == {micros(20)}, seconds=120)
         for topic in CLIENTS:
+            kafka.create_topic(topic)  # one that exists is left as it is
             assert set(keys_in(servers, topic)) == {"k10", "k20"}
 
 

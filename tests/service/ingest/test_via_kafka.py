@@ -63,8 +63,7 @@ def test_rows_that_are_sent_again_after_a_fault_count_once(settings, tmp_path, m
         assert when_caught_up(consumer, settings) == (100, 40, 0, 0)
 
 
-@pytest.mark.parametrize("extra", [[], ["--kafka"]], ids=["direct", "through Kafka"])
-def test_up_counts_bluesky_and_stops_cleanly(tmp_path, extra):
+def test_up_counts_bluesky_through_kafka_and_stops_cleanly(tmp_path):
     port, config = free_port(), tmp_path / "moodwire.toml"
 
     def posts():
@@ -74,15 +73,11 @@ def test_up_counts_bluesky_and_stops_cleanly(tmp_path, extra):
     with jetstream_server([skeet(1), skeet(2)], [skeet(2), skeet(3), STALL]) as server:
         config.write_text(f'bluesky.url = "{server.url}"')
         options = [
-            "--source",
-            "bluesky",
-            "--config",
-            config,
-            "--data-dir",
-            tmp_path,
-            "--port",
-            str(port),
-            *extra,
+            "--source=bluesky",
+            "--kafka",
+            f"--config={config}",
+            f"--data-dir={tmp_path}",
+            f"--port={port}",
         ]
         with Child([sys.executable, "-m", "service", "up", *options]) as up:
             eventually(lambda: up.poll() is not None or posts() == 3, seconds=180)

@@ -4,12 +4,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 from redis import Redis
 
 from models.errors import MoodwireError
 from service.local.cache import cached_folder
-from service.local.kafka import LocalKafka
 from service.local.redis import LocalRedis
 
 OWNER = """
@@ -50,21 +48,6 @@ def test_a_taken_port_is_reported_and_leaves_the_folder_free(tmp_path):
         LocalRedis(tmp_path, port=taken.getsockname()[1]).start()
     with LocalRedis(tmp_path) as server:
         assert Redis.from_url(server.url).ping()
-
-
-def test_kafka_keeps_its_records_through_a_kill(tmp_path):
-    with LocalKafka(tmp_path / "a földer") as server:
-        server.create_topic("kept", 2)
-        producer = KafkaProducer(bootstrap_servers=server.bootstrap_servers)
-        producer.send("kept", b"yes", partition=1).get(30)
-        producer.close()
-        server.kill()
-        server.start()
-        server.create_topic("kept", 2)
-        consumer = KafkaConsumer(bootstrap_servers=server.bootstrap_servers, auto_offset_reset="earliest")
-        consumer.assign([TopicPartition("kept", 1)])
-        assert next(consumer).value == b"yes"
-        consumer.close()
 
 
 def test_the_cache_is_filled_once_and_afresh_after_a_failure(tmp_path, monkeypatch):

@@ -10,6 +10,8 @@ from consumers.store.transaction import Transaction
 LABELS, BY_TIME, TALLIES = "labels", "labels:by_time", "labels:tallies"
 LABEL_POSITIONS = "labels:positions"
 STATE, DECISIONS, WORKER = "retrain:state", "retrain:decisions", "retrain:worker"
+# Beside the number of labels of each sentiment, the tallies count every change there has ever been.
+CHANGES = "changes"
 MAX_DECISIONS = 100
 WORKER_SECONDS = 10
 

@@ -35,13 +35,13 @@ class Swap(msgspec.Struct):
 
 def add_model(transaction: Transaction, entry: Entry, file: bytes) -> None:
     """A version that is already there keeps its entry."""
-    transaction.write("SET", _file(entry.version), file)
+    transaction.write("SET", file_key(entry.version), file)
     transaction.write("HSETNX", ENTRIES, entry.version, msgspec.json.encode(entry))
 
 
 def read_model_file(store: Store, version: str) -> bytes | None:
     with store.redis() as client:
-        file: bytes | None = client.get(store.key(_file(version)))
+        file: bytes | None = client.get(store.key(file_key(version)))
     return file
 
 
@@ -54,12 +54,12 @@ def read_entries(store: Store) -> dict[str, Entry]:
 
 def write_note(transaction: Transaction, version: str, name: str, note: bytes) -> None:
     """Notes are the service's, and go when the version does."""
-    transaction.write("HSET", _notes(version), name, note)
+    transaction.write("HSET", notes_key(version), name, note)
 
 
 def read_note(store: Store, version: str, name: str) -> bytes | None:
     with store.redis() as client:
-        note: bytes | None = client.hget(store.key(_notes(version)), name)
+        note: bytes | None = client.hget(store.key(notes_key(version)), name)
     return note
 
 
@@ -112,14 +112,14 @@ def trim_models(store: Store) -> None:
         expect_models(transaction, config.model, config.base_model)
         for version in dropped:
             transaction.write("HDEL", ENTRIES, version)
-            transaction.write("UNLINK", _file(version))
-            transaction.write("UNLINK", _notes(version))
+            transaction.write("UNLINK", file_key(version))
+            transaction.write("UNLINK", notes_key(version))
         transaction.commit()
 
 
-def _file(version: str) -> str:
+def file_key(version: str) -> str:
     return f"model:{version}"
 
 
-def _notes(version: str) -> str:
+def notes_key(version: str) -> str:
     return f"model_notes:{version}"

@@ -27,10 +27,10 @@ class Topic(msgspec.Struct, frozen=True):
     rule: str  # empty for a topic that only a column fills
     owner: Owner
     neutral_words: tuple[str, ...] = ()
-    created_at: float = 0
-    changed_at: float = 0  # when what it counts last changed
+    created_at: float = 0.0
+    changed_at: float = 0.0  # when what it counts last changed
     filling: bool = False  # a backfill has begun on its counts, and not finished
-    filled_at: float = 0
+    filled_at: float = 0.0
     compared_since: float | None = None  # since when its overlaps with other compared topics are counted
 
     def needs_backfill(self, first_post_at: float | None) -> bool:

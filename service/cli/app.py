@@ -9,6 +9,7 @@ from models.errors import MoodwireError
 from service.cli import (
     alert,
     backtest,
+    backup,
     dead_letters,
     doctor,
     evaluate,
@@ -46,6 +47,8 @@ app.command()(spell.spell)
 app.command()(backtest.backtest)
 app.command()(dead_letters.dead_letters)
 app.command()(doctor.doctor)
+app.command()(backup.backup)
+app.command()(backup.restore)
 app.add_typer(topics.app, name="topics")
 app.add_typer(models.app, name="models")
 app.add_typer(labels.app, name="labels")

@@ -18,8 +18,6 @@ from models.labels import SENTIMENTS
 MAX_LABELS_AT_ONCE = 10_000
 # Redis does nothing else during a transaction.
 LABELS_PER_TRANSACTION = 1000
-# Beside the number of labels of each sentiment, the tallies count every change there has ever been.
-CHANGES = "changes"
 
 
 class Label(msgspec.Struct, frozen=True):
@@ -75,7 +73,7 @@ def remove_labels(store: Store, texts: Iterable[str]) -> int:
 def write_delayed_labels(store: Store, transaction: Transaction, labels: Sequence[Label]) -> None:
     """For labels that waited in a queue: one that was stored meanwhile, with a later time, stays."""
     latest = {key_of(label.text): label for label in sorted(labels, key=lambda label: label.at)}
-    _write(store, transaction, list(latest.items()), keep_later=True)
+    write_labels(store, transaction, list(latest.items()), keep_later=True)
 
 
 def all_labels(store: Store) -> list[Label]:
@@ -98,14 +96,14 @@ def _apply(store: Store, wanted: Sequence[tuple[str, Label | None]]) -> int:
         batch = wanted[first : first + LABELS_PER_TRANSACTION]
         while True:
             transaction = Transaction(store)
-            changed = _write(store, transaction, batch, keep_later=False)
+            changed = write_labels(store, transaction, batch, keep_later=False)
             if transaction.commit():
                 break
         total += changed
     return total
 
 
-def _write(
+def write_labels(
     store: Store, transaction: Transaction, wanted: Sequence[tuple[str, Label | None]], keep_later: bool
 ) -> int:
     changes, tallies = [], Counter[str]()
@@ -117,6 +115,6 @@ def _write(
         changes.append(stored.Change(key, before, after, new.at if new else 0))
         tallies.subtract([old.label] if old else [])
         tallies.update([new.label] if new else [])
-        tallies[CHANGES] += (old and old.label) != (new and new.label)
+        tallies[stored.CHANGES] += (old and old.label) != (new and new.label)
     stored.change_labels(transaction, changes, tallies)
-    return tallies[CHANGES]
+    return tallies[stored.CHANGES]

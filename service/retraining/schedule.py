@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from consumers.store.connection import Store
-from consumers.store.labels import read_tallies
+from consumers.store.labels import CHANGES, read_tallies
 from consumers.store.transaction import Transaction
 from models.labels import SENTIMENTS
-from service.retraining.labels import CHANGES
 from service.retraining.records import State, read_state, write_state
 from service.retraining.settings import RetrainSettings
 

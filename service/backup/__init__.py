@@ -1,0 +1,1 @@
+"""Backing up what Kafka can't replay, and restoring it."""

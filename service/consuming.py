@@ -1,6 +1,5 @@
 """Builds a consumer from the settings."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 
@@ -19,6 +18,7 @@ from consumers.store.positions import read_positions
 from consumers.topics.checks import check_definition
 from models.model_file import shipped_model_bytes
 from service.access import access_check
+from service.liveness import all_turning
 from service.metrics_server import metrics_server
 from service.roles import run_roles
 from service.settings import Settings
@@ -62,7 +62,5 @@ def build_consumer(
 def consume(settings: Settings) -> None:
     consumer = build_consumer(settings)
     REGISTRY.register(consumer.metrics)
-    with metrics_server(
-        settings.metrics, lambda: time.monotonic() - consumer.metrics.turned_at < STUCK_SECONDS
-    ):
+    with metrics_server(settings.metrics, all_turning({consumer.metrics: STUCK_SECONDS})):
         run_roles(access_check(settings, "consume"), consumer.run)

@@ -25,7 +25,7 @@ class QuietHandler(WSGIRequestHandler):
 
 
 @contextmanager
-def metrics_server(settings: MetricsSettings, is_alive: Callable[[], bool] = lambda: True) -> Iterator[int]:
+def metrics_server(settings: MetricsSettings, is_alive: Callable[[], bool]) -> Iterator[int]:
     """Listens on the first free port from the one in the settings, so that processes can share a machine."""
     metrics = make_wsgi_app()
 

@@ -38,6 +38,7 @@ class LabelTopic:
         )
         self._missing = f"Kafka has no topic {topic}. Create it, or check retrain.kafka_topic."
         self._in_step = False
+        self.turned_at = time.monotonic()
 
     def run(self, stop: Event) -> None:
         backoff, was_missing = Backoff(stop), False
@@ -69,6 +70,7 @@ class LabelTopic:
 
     def step(self) -> Poll:
         """After a refusal or an error, the next step starts from the stored positions."""
+        self.turned_at = time.monotonic()
         if not self._in_step:
             self._source.rewind()
         self._in_step = False

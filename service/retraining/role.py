@@ -1,10 +1,10 @@
 """Puts the worker and the labels' topic together."""
 
-import time
 from threading import Event
 
 from consumers.store.connection import Store
-from service.access import access_check
+from service import consuming
+from service.liveness import Loop, all_turning
 from service.metrics_server import metrics_server
 from service.retraining.label_topic import LabelTopic
 from service.retraining.records import Decision
@@ -16,18 +16,25 @@ from service.settings import Settings
 STUCK_SECONDS = 3600
 
 
-def retraining_roles(settings: Settings, worker: Worker | None = None) -> list[Role]:
-    worker = worker or Worker(settings)
-    roles: list[Role] = [worker.run, worker.report_alive]
-    if topic := settings.retrain.kafka_topic:
-        roles.append(LabelTopic(Store(settings.redis), settings.kafka, topic).run)
-    return roles
+def retraining_roles(settings: Settings) -> list[Role]:
+    return _roles_and_loops(settings)[0]
 
 
 def retrain(settings: Settings) -> None:
+    roles, patience = _roles_and_loops(settings)
+    with metrics_server(settings.metrics, all_turning(patience)):
+        run_roles(*roles)
+
+
+def _roles_and_loops(settings: Settings) -> tuple[list[Role], dict[Loop, float]]:
     worker = Worker(settings)
-    with metrics_server(settings.metrics, lambda: time.monotonic() - worker.turned_at < STUCK_SECONDS):
-        run_roles(access_check(settings, "retrain"), *retraining_roles(settings, worker))
+    roles: list[Role] = [worker.run, worker.report_alive]
+    patience: dict[Loop, float] = {worker: STUCK_SECONDS}
+    if topic := settings.retrain.kafka_topic:
+        reader = LabelTopic(Store(settings.redis), settings.kafka, topic)
+        roles.append(reader.run)
+        patience[reader] = consuming.STUCK_SECONDS
+    return roles, patience
 
 
 def retrain_once(settings: Settings) -> Decision:

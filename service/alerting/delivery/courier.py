@@ -27,6 +27,7 @@ class Courier:
     def __init__(self, store: Store, name: str, channel: Channel, dashboard_url: str) -> None:
         self._store, self._name, self._channel, self._dashboard_url = store, name, channel, dashboard_url
         self._repeated_at = -float("inf")
+        self.turned_at = time.monotonic()
 
     def run(self, stop: Event) -> None:
         wait = POLL_SECONDS
@@ -47,6 +48,7 @@ class Courier:
 
     def deliver_one(self) -> bool:
         """Whether one was delivered. It leaves the queue only then, so a crash just before repeats it."""
+        self.turned_at = time.monotonic()
         waiting = count_waiting(self._store, [self._name])[self._name]
         WAITING.labels(self._name).set(waiting)
         if not waiting:

@@ -143,7 +143,7 @@ def test_messages_wait_in_order_for_a_failing_channel_and_a_hanging_one_holds_up
             redis_url, **{name: {"type": "webhook", "url": r.url} for name, r in receivers.items()}
         )
         scene.live(30)
-        with running(couriers(scene.store, scene.settings.alerts, LINK) * 2):
+        with running([courier.run for courier in couriers(scene.store, scene.settings.alerts, LINK)] * 2):
             eventually(lambda: len(receiver.accepted) == 2 and failing.refused)
             assert hanging.accepted == failing.accepted == []
             failing.status = 200

@@ -45,6 +45,8 @@ class ApiSettings(Section):
 class MetricsSettings(Section):
     host: str = "127.0.0.1"
     port: int = Field(default=9464, ge=0, le=65_535)
+    max_topics: int = Field(default=100, ge=1, le=5000)
+    window_minutes: int = Field(default=5, ge=1, le=1440)
 
 
 class Settings(BaseSettings):

@@ -6,6 +6,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from consumers.store.config import read_config
 from models.errors import MoodwireError
 from service.api.context import Context
+from service.api.gauges import StoreGauges
 
 router = APIRouter(tags=["operations"])
 
@@ -28,5 +29,6 @@ def readyz(context: Context) -> dict[str, str]:
 
 
 @router.get("/metrics", response_class=Response)
-def metrics() -> Response:
-    return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
+def metrics(context: Context) -> Response:
+    gauges = StoreGauges(context.store, context.settings.metrics)
+    return Response(generate_latest() + generate_latest(gauges), media_type=CONTENT_TYPE_LATEST)

@@ -10,6 +10,10 @@ UNREADABLE_LABELS = Counter("moodwire_labels_unreadable", "Records in the labels
 RETRAINS = Counter("moodwire_retrains", "Attempts to retrain", ["result"])
 RETRAIN_SECONDS = Gauge("moodwire_retrain_seconds", "How long the last attempt took")
 
+# From zero, or Prometheus would not see the first of each as an increase.
+for result in ("promoted", "refused", "failed"):
+    RETRAINS.labels(result)
+
 
 def note_labels(by_label: Mapping[str, int], new: int) -> None:
     for label, count in by_label.items():

@@ -114,4 +114,4 @@ def add_label_positions(transaction: Transaction, positions: Hash) -> None:
 
 def _replace_list(transaction: Transaction, key: str, items: Sequence[Argument]) -> None:
     transaction.write("UNLINK", key)
-    transaction.write_many("RPUSH", key, items)
+    transaction.write_many("LPUSH", key, items[::-1])

@@ -14,7 +14,6 @@ from prometheus_client.registry import Collector
 from consumers.buckets import MINUTE, POSTS, floor_to
 from consumers.status import Status, read_status
 from consumers.store.connection import Store
-from consumers.store.memory import read_memory
 from consumers.store.topics import read_topics
 from consumers.timeline import summarise
 from models.errors import MoodwireError
@@ -42,9 +41,9 @@ class StoreGauges(Collector):
         yield from gauges
 
     def _memory(self) -> Iterator[Metric]:
-        if memory := read_memory(self._store):
-            yield _gauge("redis_memory_bytes", "Memory that Redis uses", memory.used)
-            yield _gauge("redis_memory_limit_bytes", "Its maxmemory; 0 for none", memory.limit)
+        if facts := self._store.server_facts():
+            yield _gauge("redis_memory_bytes", "Memory that Redis uses", facts["used_memory"])
+            yield _gauge("redis_memory_limit_bytes", "Its maxmemory; 0 for none", facts.get("maxmemory", 0))
 
     def _sentiment(self, status: Status) -> Iterator[Metric]:
         # Not the busiest topics, which would come and go and leave ever more series in Prometheus.

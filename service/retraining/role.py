@@ -4,6 +4,7 @@ from threading import Event
 
 from consumers.store.connection import Store
 from service import consuming
+from service.access import access_check
 from service.liveness import Loop, all_turning
 from service.metrics_server import metrics_server
 from service.retraining.label_topic import LabelTopic
@@ -23,7 +24,7 @@ def retraining_roles(settings: Settings) -> list[Role]:
 def retrain(settings: Settings) -> None:
     roles, patience = _roles_and_loops(settings)
     with metrics_server(settings.metrics, all_turning(patience)):
-        run_roles(*roles)
+        run_roles(access_check(settings, "retrain"), *roles)
 
 
 def _roles_and_loops(settings: Settings) -> tuple[list[Role], dict[Loop, float]]:

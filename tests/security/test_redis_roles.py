@@ -18,6 +18,8 @@ from consumers.store.updates import read_updates, updates_after
 from models.errors import MoodwireError
 from service.alerting.alerter import Alerter
 from service.alerting.role import couriers
+from service.backup.file import take_backup
+from service.backup.restore import restore
 from service.doctor.redis import check_redis
 from service.retraining.registry import push
 from service.retraining.role import retrain_once
@@ -65,12 +67,13 @@ def test_every_role_works_with_its_documented_commands(deployments, kind):
 
         alerter.turn(time.time() + 30)
         [courier] = couriers(stores["alert"], settings["alert"].alerts, "http://127.0.0.1")
-        assert courier.__self__.deliver_one()
+        assert courier.deliver_one()
         assert len(receiver.bodies) == 1
 
     use_the_api(settings["serve"], stores["serve"], now)
     mark_worker_alive(stores["retrain"])
     assert retrain_once(settings["retrain"]).reason
+    restore(stores["serve"], take_backup(stores["serve"]).snapshot, overwrite=True)
     stack.feed([post(HAPPY, 100, now)]).consumer.close()
     write_cursor(stores["ingest"], "bluesky", 7)
     assert read_cursor(stores["ingest"], "bluesky") == 7
@@ -89,6 +92,7 @@ def use_the_api(settings, store, now):
 
     assert ask("GET", "/topics/acme/summary").json()["total"] == 18
     ask("POST", "/topics", {"name": "love", "rule": "love"})
+    assert "moodwire_redis_memory_bytes" in api.get("/metrics").text
     ask("POST", "/rules/preview", {"rule": "love"})
     period = {"from": str(int(now) - 3600), "to": str(int(now) + 3600)}
     ask("POST", "/campaigns", {"name": "spring", "topic": "acme", "rivals": ["love"]} | period)

@@ -1,16 +1,27 @@
 """The query parameters that choose a range of time."""
 
 import math
+import re
 from datetime import UTC, datetime, tzinfo
 from typing import Annotated, NamedTuple
 from zoneinfo import ZoneInfo
 
 from fastapi import Depends, HTTPException, Query
+from pydantic import BeforeValidator
 
 from service.times import epoch_seconds
 
 LAST_SECOND = int(datetime(9000, 1, 1, tzinfo=UTC).timestamp())
-TIME_FORMS = "ISO 8601 or epoch seconds"
+TIME_FORMS = "ISO 8601, or epoch seconds or milliseconds"
+# In a URL, the plus of an offset that was not escaped arrives as a space.
+SPACE_FOR_PLUS = re.compile(r"(?<=:\d\d)(\.\d+)? (?=\d\d:?\d\d$)")
+
+
+def _as_meant(written: str | None) -> str | None:
+    return SPACE_FOR_PLUS.sub(r"\1+", written) if written else None
+
+
+Bound = Annotated[datetime | None, BeforeValidator(_as_meant)]
 
 
 class TimeRange(NamedTuple):
@@ -37,8 +48,8 @@ Zone = Annotated[tzinfo, Depends(_zone)]
 
 async def _range(
     zone: Zone,
-    start: Annotated[datetime | None, Query(alias="from", description=f"Inclusive; {TIME_FORMS}")] = None,
-    end: Annotated[datetime | None, Query(alias="to", description=f"Exclusive; {TIME_FORMS}")] = None,
+    start: Annotated[Bound, Query(alias="from", description=f"Inclusive; {TIME_FORMS}")] = None,
+    end: Annotated[Bound, Query(alias="to", description=f"Exclusive; {TIME_FORMS}")] = None,
 ) -> TimeRange:
     return TimeRange(
         None if start is None else _within_bounds(math.floor(epoch_seconds(start, zone))),

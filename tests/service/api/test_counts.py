@@ -48,6 +48,12 @@ def test_a_range_includes_its_start_and_not_its_end(get):
     )
 
 
+@pytest.mark.parametrize("start", ["2026-01-01T13:25:00+01:00", "2026-01-01T13:25:00.000+0100"])
+def test_an_unescaped_plus_and_an_empty_bound_mean_what_they_seem_to(stack, start):
+    summary = client_of(stack.settings).get(f"/api/v1/topics/all/summary?from={start}&to=").json()
+    assert (summary["total"], summary["from"]) == (4, "2026-01-01T12:25:00Z")
+
+
 def test_series_is_zero_filled_with_no_net_where_nothing_was_rated(get):
     series = get("topics/all/series", step="hour", **{"from": "2026-01-01T11:00", "to": "2026-01-01T14:00"})
     points = [(point["time"][11:], point["total"], point["net"]) for point in series["points"]]

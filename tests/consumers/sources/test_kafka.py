@@ -34,7 +34,7 @@ class Group:
 
     def drain(self, consumer, posts):
         step_until(
-            consumer, lambda: outcomes(self.store).posts >= posts and self.status().caught_up, steps=60
+            consumer, lambda: outcomes(self.store).posts >= posts and self.status().caught_up, steps=300
         )
         assert outcomes(self.store).posts == posts
 
@@ -43,7 +43,8 @@ class Group:
 
 
 @pytest.fixture(params=["kafka-python", "confluent-kafka"])
-def group(request, kafka_servers, kafka_topic, redis_url):
+def group(request, kafka_servers, kafka_topic, redis_url, monkeypatch):
+    monkeypatch.setattr("consumers.sources.kafka.IDLE_POLL_SECONDS", 0.1)
     return Group(kafka_servers, redis_url, kafka_topic(2), request.param)
 
 

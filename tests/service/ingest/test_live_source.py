@@ -17,6 +17,11 @@ from tests.support.stack import empty, outcomes, settings_for, step_until
 from tests.support.waiting import eventually
 
 
+@pytest.fixture(autouse=True)
+def short_polls(monkeypatch):
+    monkeypatch.setattr("service.ingest.live.reader.IDLE_POLL_SECONDS", 0.1)
+
+
 @contextmanager
 def consuming(name, settings):
     with closing(
@@ -26,7 +31,7 @@ def consuming(name, settings):
 
 
 def count_to(records, consumer, store):
-    step_until(consumer, lambda: outcomes(store).records >= records, steps=60)
+    step_until(consumer, lambda: outcomes(store).records >= records, steps=300)
     return outcomes(store)
 
 

@@ -9,11 +9,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from itertools import cycle, islice
 
-from models.model_file import load_model
-
 from benchmarks.bench import Bench, Row, ratio
 from benchmarks.peers import peer_command, run_peer
 from benchmarks.rig import MOODWIRE, TESTED_CORE, on_cores, seconds_to_run
+from models.model_file import load_model
 from models.text.scanner import tokenise
 from service.local.server import LOOPBACK, free_port
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-from models.model import Model
 
 from consumers.formats.posts import Posts
 from consumers.topics.matching import Matches
 from consumers.topics.topic import Topic
 from models.arrays import Bools, Bytes, Hashes
+from models.model import Model
 from models.text.scanner import tokenise
 from models.text.tokens import EMOJI, Tokens
 

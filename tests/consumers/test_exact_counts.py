@@ -9,10 +9,10 @@ import time
 from collections import Counter
 
 from confluent_kafka import Producer
-from models.model_file import load_model
 
 from consumers.status import read_status
 from consumers.store.connection import Store
+from models.model_file import load_model
 from models.text.scanner import tokenise
 from service.local.child import Child
 from tests.support.stack import (

@@ -32,7 +32,7 @@ class RedisSettings(TlsSettings):
         """A bare / ? or # would end the host early, and the password's start would be shown as the host."""
         url = secret.get_secret_value()
         try:
-            parts, options = urlsplit(url), parse_url(url)
+            parts, options = urlsplit(url), _options_in(url)
         except ValueError:
             raise ValueError(URL_FORM) from None
         if "@" in parts.path + parts.query or parts.fragment or not options.keys() & {"host", "path"}:
@@ -66,7 +66,7 @@ class RedisSettings(TlsSettings):
         return [(options["host"], options.get("port", DEFAULT_PORT))] if "host" in options else []
 
     def client_options(self) -> dict[str, Any]:
-        options: dict[str, Any] = parse_url(self.url.get_secret_value())
+        options = _options_in(self.url.get_secret_value())
         options.pop("connection_class", None)
         if "path" in options:
             options["unix_socket_path"] = options.pop("path")
@@ -80,3 +80,7 @@ class RedisSettings(TlsSettings):
             "ssl_password": self.ssl_password and self.ssl_password.get_secret_value(),
         }
         return options | {name: value for name, value in ours.items() if value}
+
+
+def _options_in(url: str) -> dict[str, Any]:
+    return dict(parse_url(url))  # type: ignore[no-untyped-call]

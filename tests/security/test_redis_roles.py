@@ -38,7 +38,7 @@ def on_the_second_node(kind):
     return next(name for n in range(99) if key_slot((name := f"{kind}-{n}").encode()) >= 8192)
 
 
-@pytest.mark.parametrize("kind", ["alone", "cluster", "sentinel"])
+@pytest.mark.parametrize("kind", ["alone", "cluster"])
 def test_every_role_works_with_its_documented_commands(deployments, kind):
     deployment, prefix, now = deployments[kind], on_the_second_node(kind), time.time()
     users = {role: deployment.user(redis_commands(role), prefix) for role in (*ROLES, "ingest")}
@@ -113,6 +113,11 @@ def use_the_api(settings, store, now):
         ask("DELETE", f"/{thing}")
     first, *later = read_updates(store, "0-0", wait_seconds=0.1)
     assert later and updates_after(store, first.id, 100) == later
+
+
+def test_posts_are_counted_on_the_master_that_a_secured_sentinel_names(deployments):
+    stack = Stack(Settings(redis=deployments["sentinel"].user(redis_commands("consume"), "watched")))
+    assert outcomes(stack.feed([post(HAPPY)]).store).posts == 1
 
 
 @pytest.mark.parametrize("role", ROLES)

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 from confluent_kafka import KafkaError, KafkaException, Producer
@@ -33,7 +32,11 @@ class ConfluentProducer:
         } | connection_options(settings)
         tunable = {"compression.type": "lz4", "batch.size": 500_000, "reconnect.backoff.max.ms": 2000}
         fixed = {
-            "enable.idempotence": True,
+            # One request at a time keeps the order. Idempotence would turn a denied write into a fatal
+            # error, which the library can't raise cleanly while it has deliveries to report.
+            "enable.idempotence": False,
+            "max.in.flight": 1,
+            "acks": "all",
             "partitioner": "consistent",
             "message.max.bytes": 2 * MAX_RECORD_BYTES,
             "allow.auto.create.topics": False,
@@ -57,20 +60,16 @@ class ConfluentProducer:
             raise refused(topic, error.args[0].str()) from error
 
     def flush(self) -> None:
-        try:
+        with kafka_errors(self._settings):
             waiting = self._producer.flush(REQUEST_SECONDS)
-        except (KafkaException, SystemError) as exception:
-            # A fatal error, which the library wraps if it also has failed deliveries to report.
-            raise refused(self._topic, (exception.__cause__ or exception).args[0].str()) from exception
         if self._refusal:
             raise refused(self._topic, self._refusal.str())
         if waiting:
             raise unreachable(self._settings, f"it has not acknowledged {waiting:,} records")
 
     def close(self) -> None:
-        with suppress(KafkaException, SystemError):  # `flush` has reported it
-            self._producer.purge()
-            self._producer.flush(0)
+        self._producer.purge()
+        self._producer.flush(0)
 
     def _ensure_topic(self, admin: Any, partitions: int) -> None:
         try:

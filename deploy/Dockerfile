@@ -6,6 +6,10 @@ RUN python -m venv --without-pip /opt/moodwire
 RUN python -m pip --python /opt/moodwire/bin/python install --no-cache-dir --constraint constraints.txt '.[fast]'
 # Only `moodwire up` needs it, to fetch local servers.
 RUN python -m pip --python /opt/moodwire/bin/python uninstall --yes py-rattler
+# Test suites, and the bulk of Plotly, of which only the script is used.
+RUN cd /opt/moodwire/lib/python3.11/site-packages \
+    && find numba scipy -type d -name tests -prune -exec rm -r {} + \
+    && rm -rf plotly/graph_objs plotly/labextension plotly/validators
 
 FROM python:3.11-slim
 COPY --from=build /opt/moodwire /opt/moodwire

@@ -21,7 +21,7 @@ from models.text.terms import NEGATED
 from models.text.vocabulary import Vocabulary
 
 WHITENING = 0.6  # 0 leaves the vectors' spread as it is; 1 makes it the same in every direction
-VARIANCE = 0.1  # of the Gaussian prior
+VARIANCE = 0.04  # of the Gaussian prior
 ITERATIONS = 40
 
 

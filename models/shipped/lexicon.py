@@ -8,7 +8,7 @@ from models.arrays import Doubles, Singles
 from models.lexicons.lexicon import Lexicon
 
 CATEGORIES = ("negative", "positive", "not negative", "not positive")
-PUBLISHED_SHARE, SUPPLEMENT_SHARE = 0.25, 0.5  # of a word's value, where the encoder also gives one
+PUBLISHED_SHARE, SUPPLEMENT_SHARE = 0.1, 0.5  # of a word's value, where the encoder also gives one
 NAME_DISCOUNT = 0.7  # How people felt about a name in the training posts says little about today.
 
 

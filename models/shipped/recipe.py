@@ -8,6 +8,7 @@ import numpy as np
 
 from models.arrays import Doubles
 from models.lexicons.lexicon import Lexicon
+from models.maxent.gis import Schedule
 from models.model import Model
 from models.shipped.data import (
     SUPPLEMENT,
@@ -31,13 +32,25 @@ from models.training.train import train
 
 log = logging.getLogger(__name__)
 
-# What one post of each set weighs. Labels from outside Twitter, or made by other rules, transfer less well.
 TWEETS = "tweeteval_train"
-PUBLIC_WEIGHTS = {TWEETS: 1.0, "goemotions_train": 0.3, "kaggle_tse_train": 0.15, "dynasent_dev_train": 0.3}
-WEIGHTS = PUBLIC_WEIGHTS | {"supplement": 2.0, "variants": 1.0}
+# What a negative, a neutral and a positive post weigh, once each set's classes are balanced. Labels from
+# outside Twitter transfer less well, and those sets call neutral much that the tweets' annotators would not.
+PUBLIC_WEIGHTS = {
+    TWEETS: (1.0, 1.0, 1.0),
+    "goemotions_train": (0.35, 0.15, 0.35),
+    "kaggle_tse_train": (0.2, 0.1, 0.2),
+    "dynasent_dev_train": (0.3, 0.15, 0.3),
+}
+WEIGHTS = PUBLIC_WEIGHTS | {"supplement": (1.8, 1.6, 1.5), "variants": (0.4, 1.3, 0.4)}
 ENCODERS = {"google/flan-t5-base": 0.65, "intfloat/e5-small-v2": 0.35}  # and their shares of a word's value
 OPTIONS = Options(
-    language="en", spelling=True, min_count=2, min_bigram_count=3, balanced=False, variance=0.05, held_out=0
+    language="en",
+    spelling=True,
+    min_count=2,
+    balanced=False,
+    variance=0.08,
+    schedule=Schedule(tolerance=2e-5),
+    held_out=0,
 )
 
 
@@ -52,7 +65,7 @@ def build(folder: Path, cache: Path) -> Model:
     log.info("Training on %d posts", len(posts.texts))
     model = train(posts.texts, posts.labels, replace(OPTIONS, lexicons=(lexicon,)), weights=_weights(sets))
     log.info("Tuning the blend")
-    recipe = {"weights": WEIGHTS, "encoders": ENCODERS}
+    recipe = {"weights": {name: list(own) for name, own in WEIGHTS.items()}, "encoders": ENCODERS}
     return tuned(replace(model, metadata=model.metadata | {"recipe": recipe}), dev_sets.values())
 
 
@@ -69,7 +82,9 @@ def _lexicon(sets: dict[str, LabelledSet], published: dict[str, float], folder: 
 
 
 def _weights(sets: dict[str, LabelledSet]) -> Doubles:
-    """Classes are balanced within each set, so that a set's style says nothing about the label."""
     return np.concatenate(
-        [balanced(posts.labels, np.full(len(posts.labels), WEIGHTS[name])) for name, posts in sets.items()]
+        [
+            balanced(posts.labels, np.ones(len(posts.labels))) * np.take(WEIGHTS[name], posts.labels)
+            for name, posts in sets.items()
+        ]
     )

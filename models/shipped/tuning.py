@@ -16,7 +16,7 @@ from models.text.scanner import tokenise
 from models.training.calibration import calibrate
 from models.training.fitting import balanced
 
-SOFTNESS = 0.15  # Recall jumps from post to post. Softened this much, its peak is not one of chance.
+SOFTNESS = 0.08  # Recall jumps from post to post. Softened this much, its peak is not one of chance.
 NB_SHARES = (0.01, 0.5)
 
 

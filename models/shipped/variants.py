@@ -13,7 +13,10 @@ from models.shipped.data import LabelledSet, Row, labelled_set
 
 LONGEST = 12  # words
 STRONG = 1.5  # an opinion score, on the scale from -4 to 4
-PAIRS = 2000
+PAIRS = 600
+DOUBTS = ("I don't think", "I do not believe", "I wouldn't say", "we don't think")
+DOUBTED_FACTS = 0.2  # a share
+NEGATORS = (" not", "n't", " never")
 WORD = re.compile(r"[a-z]+")
 PLAIN_SENTENCE = re.compile(r"[A-Za-z][a-zA-Z' ]+[.!]?")
 NEGATOR_OR_CONTRAST = re.compile(r"n't|\b(no|not|never|nothing|nobody|without|but|dont|cant|and)\b", re.I)
@@ -54,10 +57,13 @@ def _negated(
             if label == NEUTRAL or any(
                 abs(scores.get(word, 0)) >= STRONG for word in WORD.findall(after)[:2]
             ):
-                negator = chance.choice([" not", "n't", "n't", " never"])
-                yield Row(
-                    f"{before}{verb[1]}{negator}{after}", "negative" if label == POSITIVE else "neutral"
-                )
+                verdict = "negative" if label == POSITIVE else "neutral"
+                # Plain opinions are far scarcer than plain facts, so each is used in more ways.
+                is_fact = label == NEUTRAL
+                for negator in chance.sample(NEGATORS, 1 if is_fact else 2):
+                    yield Row(f"{before}{verb[1]}{negator}{after}", verdict)
+                if before and (not is_fact or chance.random() < DOUBTED_FACTS):
+                    yield Row(f"{chance.choice(DOUBTS)} {before}{verb[1]}{after}", verdict)
 
 
 def _overturned(plain: dict[int, list[str]], chance: random.Random) -> Iterator[Row]:

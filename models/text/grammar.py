@@ -16,6 +16,7 @@ ROLES = {
     "sentence_ends": ENDS_CLAUSE | ENDS_SENTENCE,
     "questions": ENDS_CLAUSE | ENDS_SENTENCE | QUESTION,
     "contrasts": ENDS_CLAUSE | CONTRAST,
+    "suppositions": CONTRAST,  # ends no clause, and concedes what follows instead of what came before
     "retractions": RETRACTION,
     "denials": DENIAL,
 }

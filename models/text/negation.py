@@ -19,7 +19,7 @@ def mark_scopes(terms: Terms, roles: Bytes, kinds: Bytes) -> None:
             if mark & NEW_CLAUSE and not (negator == term - 1 and mark & ~marks[negator] & IN_HASHTAG):
                 scope = 0  # but `not #happy` is one clause
             if role & NEGATOR:
-                scope, negator = NEGATED, term
+                scope, negator = scope | NEGATED, term
             elif role & ENDS_CLAUSE:
                 scope = 0
                 if role & CONTRAST:
@@ -29,6 +29,8 @@ def mark_scopes(terms: Terms, roles: Bytes, kinds: Bytes) -> None:
                     unconceded = term + 1
             else:
                 marks[term] = mark | scope
+                if role & CONTRAST:
+                    scope |= CONCEDED
             if role & (RETRACTION | DENIAL):
                 last_word = term
         if last_word > first and _stands_last(last_word, last, sources, kinds):

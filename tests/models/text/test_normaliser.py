@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 
 from models.text.grammar import load_grammar
 from models.text.hash_table import ABSENT, build_table, find_all
-from models.text.normaliser import normalised_words
+from models.text.normaliser import normalise, normalised_words
+from models.text.scanner import tokenise
+from models.text.terms import CONCEDED
 from models.text.vocabulary import Vocabulary
 
 WORDS = (
@@ -66,3 +68,9 @@ def test_posts_do_not_affect_each_other(texts):
 def test_the_table_finds_its_keys_and_no_others():
     keys = np.random.default_rng(0).integers(0, 2**64, 20_000, np.uint64)
     assert find_all(build_table(keys[:10_000]), keys).tolist() == [*range(10_000), *[ABSENT] * 10_000]
+
+
+def test_a_supposition_concedes_the_rest_of_its_clause():
+    terms = normalise(tokenise(["the crew used to like great service. bad day"]), VOCABULARY)
+    conceded = [VOCABULARY.words[word] for word in terms.ids[terms.marks & CONCEDED > 0]]
+    assert conceded == ["like", "great", "service"]

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from models.arrays import Doubles
+from models.arrays import Bools, Doubles
 from models.blend import MAXENT, NB
 from models.labels import SENTIMENTS
 from models.model import Model
@@ -53,9 +53,10 @@ class Explanation:
     maxent: Account
 
 
-def explain(model: Model, texts: list[str]) -> list[Explanation]:
+def explain(model: Model, texts: list[str], muted: Bools | None = None) -> list[Explanation]:
+    """`muted` is as in `Model.score`."""
     tokens, explanations = tokenise(texts), []
-    for stretch in model.stretches(tokens):
+    for stretch in model.stretches(tokens, muted):
         first_entry, ids, values = stretch.features
         ngram_parts = _ngram_parts(model, stretch.terms)
         for post, (first, last) in enumerate(pairwise(first_entry)):

@@ -34,10 +34,10 @@ async def _services(request: Request) -> Services:
 Context = Annotated[Services, Depends(_services)]
 
 
-def _topic(name: str, context: Context) -> Topic:
+def known_topic(name: str, context: Context) -> Topic:
     if topic := read_topic(context.store, name):
         return topic
     raise NoSuchTopic(name)
 
 
-KnownTopic = Annotated[Topic, Depends(_topic)]
+KnownTopic = Annotated[Topic, Depends(known_topic)]

@@ -9,12 +9,14 @@ from starlette.concurrency import run_in_threadpool
 from consumers.formats.decoder import Decoder
 from consumers.formats.fields import Fields
 from consumers.formats.repair import repair_json
+from consumers.topics.neutral_words import muted_tokens, phrases_of
 from models.blend import Classifier
 from models.errors import MoodwireError
 from models.explanation import explain as explanations_of
 from models.model import Model
 from models.results import public_results
 from models.text.scanner import tokenise
+from service.api.context import known_topic
 
 router = APIRouter(tags=["score"])
 
@@ -41,17 +43,22 @@ async def score(
     request: Request,
     explain: Annotated[bool, Query(description="Add each feature's part in each classifier")] = False,
     classifier: Classifier | None = None,
+    topic: Annotated[str | None, Query(description="Read this topic's neutral words as neutral")] = None,
 ) -> Response:
     """One post gives one result. A list, bare or under `texts` or `posts`, gives `results`."""
-    body, model = await request.body(), request.app.state.services.model.current
+    body, services = await request.body(), request.app.state.services
+    model = services.model.current
+    neutral_words = (await run_in_threadpool(known_topic, topic, services)).neutral_words if topic else ()
     if len(body) <= INLINE_BYTES and not explain:
-        answer = _answer(body, model, classifier, explain)
+        answer = _answer(body, model, classifier, explain, neutral_words)
     else:
-        answer = await run_in_threadpool(_answer, body, model, classifier, explain)
+        answer = await run_in_threadpool(_answer, body, model, classifier, explain, neutral_words)
     return Response(answer, media_type="application/json")
 
 
-def _answer(body: bytes, model: Model, classifier: Classifier | None, explain: bool) -> bytes:
+def _answer(
+    body: bytes, model: Model, classifier: Classifier | None, explain: bool, neutral_words: tuple[str, ...]
+) -> bytes:
     many = _records(body)
     decoded = DECODER.decode([body] if many is None else many)
     for record, reason in decoded.rejected:
@@ -60,8 +67,10 @@ def _answer(body: bytes, model: Model, classifier: Classifier | None, explain: b
     if decoded.skipped:
         raise MoodwireError("A delete, a notice or an empty record is no post, and can't be scored.")
     _check_count(len(posts))
+    tokens = tokenise(posts.texts)
+    muted = muted_tokens(tokens, phrases_of(neutral_words)) if neutral_words else None
     results: list[dict[str, Any]] = public_results(
-        model.score(tokenise(posts.texts), posts.langs, classifier=classifier)
+        model.score(tokens, posts.langs, classifier=classifier, muted=muted)
     )
     for result, post_id, text in zip(results, posts.ids, posts.texts, strict=True):
         result["id"], result["text"] = post_id or None, text
@@ -71,7 +80,7 @@ def _answer(body: bytes, model: Model, classifier: Classifier | None, explain: b
                 f"At most {MAX_EXPLAINED_POSTS} posts and {MAX_EXPLAINED_CHARACTERS:,} characters "
                 "are explained at once."
             )
-        for result, explanation in zip(results, explanations_of(model, posts.texts), strict=True):
+        for result, explanation in zip(results, explanations_of(model, posts.texts, muted), strict=True):
             result["explanation"] = explanation
     return msgspec.json.encode(results[0] if many is None and len(results) == 1 else {"results": results})
 

@@ -45,3 +45,15 @@ def test_a_bad_body_is_refused_with_its_cause(client, body, status, cause):
     response = client.post("/api/v1/score", content=body, headers={"Content-Type": "application/json"})
     assert response.status_code == status
     assert cause in response.json()["detail"]
+
+
+def test_a_topic_s_neutral_words_weigh_nothing_in_its_explanation(client):
+    client.post("/api/v1/topics", json={"name": "bar", "rule": "burger", "neutral_words": ["Awful Burger"]})
+
+    def read(**query):
+        post = {"text": "lunch at Awful Burger"}
+        result = client.post("/api/v1/score", params={"explain": True, **query}, json=post).json()
+        return result["label"], "awful" in {part["feature"] for part in result["explanation"]["nb"]["parts"]}
+
+    assert (read(), read(topic="bar")) == (("negative", True), ("neutral", False))
+    assert client.post("/api/v1/score?topic=nope", json={"text": "hi"}).status_code == 404

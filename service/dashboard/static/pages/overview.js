@@ -102,7 +102,7 @@ function card(row, quote) {
       h("div", h("div.reading", h("span.figure.posts", shortCount(row.total)), volumeChange(row.change)),
         h("div.muted", row.total === 1 ? "post" : "posts", row.total > 1 && ` · ${rate(row.total, span(row))}`))),
     sparkline(row.sparkline), split(row),
-    quote && h("button.quote", { onclick: () => openPost(quote), "data-key": "quote" },
+    quote && h("button.quote", { onclick: () => openPost(quote, row.topic), "data-key": "quote" },
       h("span.muted", `Newest negative · ${ago(quote.time)}`), h("span.text", { dir: "auto" }, quote.text)));
 }
 

@@ -8,7 +8,7 @@ import { table } from "./layout.js";
 const STRONGEST = 7;
 const CLASSIFIERS = { maxent: "MaxEnt", nb: "Naive Bayes" };
 
-export const explain = ({ text, lang }) => send("POST", "score", { text, lang: lang || undefined }, { explain: true });
+export const explain = ({ text, lang }, topic) => send("POST", "score", { text, lang: lang || undefined }, { explain: true, topic });
 
 export function explanation({ label, probabilities, explanation }) {
   const verdict = h("span.figure.verdict", { class: label }, capitalised(label));

@@ -6,12 +6,13 @@ import { explain, explanation } from "./explanation.js";
 import { openDialog } from "./forms.js";
 import { problem } from "./layout.js";
 
-export async function openPost(post) {
+/** With a topic, the post is read as that topic reads it. */
+export async function openPost(post, topic) {
   const account = h("div.section", h("p.loading", "Loading…"));
   const title = [post.author || "A post", post.time && dateTime(post.time)].filter(Boolean).join(", ");
   openDialog(title, () => [h("blockquote.text", { dir: "auto" }, post.text), account, correction(post.text)]);
-  patch(account, await explain(post).then((result) => [
-    result.label !== post.label && h("p.muted", `It was counted as ${post.label}, by an earlier model or with its topic's neutral words. By itself it now reads:`),
+  patch(account, await explain(post, topic).then((result) => [
+    result.label !== post.label && h("p.muted", `It was counted as ${post.label}, with another model or other neutral words. It now reads:`),
     explanation(result),
   ], problem));
 }

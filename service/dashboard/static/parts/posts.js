@@ -10,9 +10,9 @@ export async function newestNegative(topic, tick) {
   return (await get(topicPath(topic, "examples"), { label: "negative", limit: 1, tick })).posts[0];
 }
 
-export function postList(posts, { labelled = false } = {}) {
+export function postList(posts, { labelled = false, topic } = {}) {
   return h("ul.post-list", posts.map((post) =>
-    h("li", { "data-key": post.id ?? post.text }, h("button.post", { onclick: () => openPost(post) },
+    h("li", { "data-key": post.id ?? post.text }, h("button.post", { onclick: () => openPost(post, topic) },
       h("span.text", { dir: "auto" }, post.text),
       h("span.row.muted", labelled && labelMark(post.label), byline(post),
         post.repeats > 1 && h("span.badge", { title: "Times this text is among the kept posts" }, `× ${count(post.repeats)}`))))));

@@ -43,7 +43,7 @@ export function why(scope, topic, range, letGo) {
         h("div.row", select({ class: "small", "aria-label": "Which posts", onchange: ({ target }) => change({ order: target.value }) }, ORDERS, order),
           term && h("button.small", { onclick: () => change({ term: null }), "aria-label": `Stop asking for ${term}` }, `${term} ✕`)),
         exports(`${topic}-${label}-posts`, postsPath, { ...postsQuery, limit: 200 })),
-      posts.length ? postList(posts) : empty(`No ${label} post${term ? " with that" : ""} is kept from this time`));
+      posts.length ? postList(posts, { topic }) : empty(`No ${label} post${term ? " with that" : ""} is kept from this time`));
   });
   element.classList.add("why");
   return element;

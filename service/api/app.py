@@ -1,6 +1,9 @@
 """Puts the API together."""
 
-from fastapi import FastAPI, Request
+import json
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from consumers.outage import Outage
@@ -46,6 +49,7 @@ ROUTERS = [
     dead_letters.router,
 ]
 DESCRIPTION = "Add `format=csv` to any GET for its first list as CSV, or with `table=KEY,KEY` for others."
+MAX_FAULTS = 20
 STATUSES = {
     NoSuchTopic: 404,
     NoSuchModel: 404,
@@ -72,5 +76,18 @@ def create_app(services: Services) -> FastAPI:
     def explain(request: Request, error: MoodwireError) -> JSONResponse:
         place = {"position": error.position, "problem": error.problem} if isinstance(error, RuleError) else {}
         return JSONResponse({"detail": str(error), **place}, STATUSES.get(type(error), 422))
+
+    @app.exception_handler(RequestValidationError)
+    def name_faults(request: Request, error: RequestValidationError) -> Response:
+        """Without the input, which may be huge or hold what JSON can't, such as NaN."""
+        faults = [
+            {key: fault[key] for key in ("loc", "msg", "type")} for fault in error.errors()[:MAX_FAULTS]
+        ]
+        return Response(json.dumps({"detail": faults}), 422, media_type="application/json")
+
+    @app.exception_handler(UnicodeEncodeError)
+    def refuse_half_character(request: Request, error: UnicodeEncodeError) -> JSONResponse:
+        half = ascii(error.object[error.start])
+        return JSONResponse({"detail": f"A text holds {half}, which is only half of a character."}, 422)
 
     return app

@@ -57,3 +57,18 @@ def test_a_silence_is_added_shown_on_its_alerts_and_removed(api):
 )
 def test_a_senseless_silence_is_refused(api, change):
     assert api.post("/api/v1/silences", json={"topic": "acme", "minutes": 30} | change).status_code == 422
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '{"topic": "acme", "minutes": NaN}',
+        r'{"topic": "\ud800"}',
+        r'{"topic": "\ud800", "minutes": 5}',
+        r'{"topic": "acme", "minutes": 5, "reason": "\ud800"}',
+        r'{"topic": "acme", "minutes": 5, "\ud800": 1}',
+    ],
+)
+def test_a_body_that_could_not_be_written_back_is_refused_with_its_cause(api, body):
+    answer = api.post("/api/v1/silences", content=body, headers={"Content-Type": "application/json"})
+    assert (answer.status_code, bool(answer.json()["detail"])) == (422, True)

@@ -23,6 +23,7 @@ NEGATORS = {"no": "no", "never": "never"} | dict.fromkeys(
 SIGNS = {WORD: "", HASHTAG: "#", CASHTAG: "$", EMOJI: ""}
 SAMPLE_POSTS = 600
 FEWEST_TO_COMPARE_WITH = 50
+LOOK_BACKS = (1, 6, 36, 216)  # times the range's length, tried until enough posts are found
 LEAST_Z = 2.4
 CANDIDATES = 80
 # A phrase stands in for its words when it accounts for this share of each, in at least so many texts.
@@ -46,16 +47,20 @@ def read_drivers(
     before: tuple[int, int] | None = None,
     limit: int = 10,
 ) -> list[Driver]:
-    """Strongest first. `before` by default precedes the range, as long as it and at least an hour."""
-    before = before or (max(start - max(end - start, HOUR), 0), start)
+    """Strongest first. `before` by default precedes the range, and is longer if the topic is quiet."""
 
     def sample(label: int, span: tuple[int, int]) -> list[Folded]:
         return fold([(post, label) for post in typical_examples(store, topic, label, *span, SAMPLE_POSTS)])
 
-    reference = sample(label, before)
-    if too_few := sum(post.repeats for post in reference) < FEWEST_TO_COMPARE_WITH:
+    length = max(end - start, HOUR)
+    spans = [before] if before else [(max(start - length * times, 0), start) for times in LOOK_BACKS]
+    for span in spans:
+        reference = sample(label, span)
+        if not (too_few := sum(post.repeats for post in reference) < FEWEST_TO_COMPARE_WITH):
+            break
+    if too_few:
         others = set(range(len(SENTIMENTS))) - {label}
-        reference += [post for other in others for post in sample(other, (min(before[0], start), end))]
+        reference += [post for other in others for post in sample(other, (min(spans[0][0], start), end))]
     drivers = distinguishing_terms(sample(label, (start, end)), reference, model, limit)
     return [driver._replace(against_other_labels=too_few) for driver in drivers]
 

@@ -78,3 +78,12 @@ def test_a_dip_late_in_a_large_archive_is_still_explained(redis_url, monkeypatch
         stack.store, load_model(None), "all", NEGATIVE, NOON, NOON + HOUR, (NOON - 9 * HOUR, NOON)
     )
     assert "checkout" in [driver.term for driver in drivers[:3]]
+
+
+def test_a_quiet_topic_is_compared_with_a_longer_past_and_its_usual_complaint_is_no_driver(redis_url):
+    past = [post(f"terrible delay again {n}", at=NOON - n * 1200) for n in range(1, 100)]
+    calm = [post(f"a lovely flight {n}", at=NOON + n) for n in range(30)]
+    dip = [post(f"terrible delay {'at checkout' * (n % 2)} {n}", at=NOON + n) for n in range(12)]
+    stack = Stack(settings_for(redis_url)).feed([*past, *calm, *dip])
+    [driver] = read_drivers(stack.store, load_model(None), "all", NEGATIVE, NOON, NOON + HOUR)
+    assert (driver.term, driver.against_other_labels) == ("checkout", False)

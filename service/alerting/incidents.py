@@ -41,7 +41,7 @@ class Incident(msgspec.Struct, omit_defaults=True):
     copied: bool = False  # whether most of its posts have one text
     post_ids: list[str] = []  # never their texts, which must follow deletes
     announced: bool = False
-    folded_into: str | None = None  # an incident of which some channels were told instead
+    folded_into: str | None = None  # the same trouble in another topic, which was announced first
     channels: list[str] = []  # those that were told, and so will hear of the end
 
     @property

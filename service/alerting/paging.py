@@ -36,18 +36,18 @@ def announce(
     A large topic's trouble shows in `all` too. A channel hears of whichever came first, and of the other only
     if that outlasts it.
     """
-    incident.announced = True
     channels = [
         name for name in settings.routes(incident.topic, incident.severity) if name not in incident.channels
     ]
     twin = next((other for other in firing if other.id == incident.folded_into), None)
-    if channels and not twin:
+    if not twin and (channels or not incident.announced):
         twin = next(
-            (other for other in firing if other.channels and _are_twins(incident, other, same_trouble)), None
+            (other for other in firing if other.announced and _are_twins(incident, other, same_trouble)), None
         )
-    if twin and set(channels) & set(twin.channels):
+    if twin:
         incident.folded_into = twin.id
         channels = [name for name in channels if name not in twin.channels]
+    incident.announced = True
     incident.channels = [*incident.channels, *channels]
     return [(channel, copy(incident)) for channel in channels]
 

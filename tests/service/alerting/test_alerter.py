@@ -35,6 +35,12 @@ def test_an_incident_is_one_page_and_one_all_clear_though_it_shows_in_all_too(sc
     assert (history["acme"].ending, history["all"].folded_into) == ("recovered", firing.id)
 
 
+def test_the_same_trouble_in_all_is_marked_as_that_without_any_channel(redis_url):
+    scene = Scene(redis_url, channels={}).arrive(3 * HOUR).turn().live(6, share=0.6)
+    firing = {incident.topic: incident for incident in read_incidents(scene.store)}
+    assert (firing["acme"].folded_into, firing["all"].folded_into) == (None, firing["acme"].id)
+
+
 def test_an_incident_is_pending_before_it_fires(scene):
     scene.live(1, share=0.9)
     assert [incident.state for incident in read_incidents(scene.store, "acme")] == ["pending"]

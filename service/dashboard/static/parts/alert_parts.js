@@ -15,10 +15,10 @@ export function alertLink({ topic, started_at, resolved_at }) {
   return linkTo({ topic, from: minute(start - margin), to: resolved_at && minute(seconds(resolved_at) + margin) });
 }
 
-/** One that only echoes another in the list is left out. */
+/** A topic's trouble that shows in `all` too is listed once, under the topic. */
 export function firingList(alerts) {
-  const ids = new Set(alerts.map(({ id }) => id));
-  const own = alerts.filter(({ folded_into }) => !ids.has(folded_into));
+  const hasTwin = (one) => alerts.some((other) => other.folded_into === one.id || other.id === one.folded_into);
+  const own = alerts.filter((alert) => alert.topic !== "all" || !hasTwin(alert));
   return [own.slice(0, LISTED).map(banner), own.length > LISTED && h("a", { href: linkTo({ page: "alerts" }) }, `${own.length - LISTED} more are firing`)];
 }
 

@@ -7,12 +7,12 @@ import msgspec
 
 from consumers.store import alerts
 from consumers.store.connection import Store
-from service.alerting.detectors.state import TOPIC
+from service.alerting.detectors.state import RULE, TOPIC
 from service.alerting.incidents import Incident, State
 from service.alerting.watch import Watch
 
 # Detectors saved by a release that laid them out otherwise are learned again from the stored counts.
-LAYOUT = hashlib.sha256(str(TOPIC.descr).encode()).hexdigest()[:8]
+LAYOUT = hashlib.sha256(str(TOPIC.descr + RULE.descr).encode()).hexdigest()[:8]
 
 
 class MatchMark(msgspec.Struct):

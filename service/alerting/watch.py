@@ -8,9 +8,8 @@ import numpy as np
 
 from service.alerting.detectors.phases import FIRING, LONGEST_INCIDENT, QUIET, WEAK
 from service.alerting.detectors.run import run_to_change
-from service.alerting.detectors.state import ALARM, TOPIC, Record, Series, blank_topic, restore
+from service.alerting.detectors.state import RULE, TOPIC, Record, Series, blank_topic, restore
 from service.alerting.detectors.threshold import recent_net, run_rule_to_change
-from service.alerting.detectors.volume import mostly_reposts
 from service.alerting.incidents import SEVERITIES, Ending, Incident, new_incident
 from service.alerting.settings import AlertSettings, Kind, Rule
 
@@ -52,7 +51,7 @@ class Watch(msgspec.Struct):
                     continue
                 incident = self.open.get(kind) or new_incident(self.topic, kind, round(alarm["since"] * 60))
                 if kind == "volume" and incident.fired_at is None:
-                    incident.kind = "repost" if mostly_reposts(state[part]) else "volume"
+                    incident.kind = "repost" if state[part]["is_reposts"] else "volume"
                     incident.severity = SEVERITIES[incident.kind]
                 if not settings.is_on(incident.kind, self.topic):
                     yield from self.close("no longer watched", [kind] if kind in self.open else [])
@@ -74,7 +73,7 @@ class Watch(msgspec.Struct):
             alarm for alarm, incident in self.open.items() if incident.rule and incident.rule not in rules
         ]
         yield from self.close("no longer watched", dropped)
-        self.rule_alarms = {name: self.rule_alarms.get(name, bytes(ALARM.itemsize)) for name in rules}
+        self.rule_alarms = {name: self.rule_alarms.get(name, bytes(RULE.itemsize)) for name in rules}
         if not rules:
             self.rated, self.balance = [], []
             return
@@ -83,25 +82,17 @@ class Watch(msgspec.Struct):
         for name, rule in rules.items():
             nets, posts = recent_net(rated, balance, _buckets(rule, series), rule.min_posts)
             nets, posts = nets[len(self.rated) :], posts[len(self.rated) :]
-            alarm, row, key = restore(self.rule_alarms[name], ALARM), 0, f"rule {name}"
+            state, row, key = restore(self.rule_alarms[name], RULE), 0, f"rule {name}"
+            alarm, limit, minutes = state["alarm"], float(rule.net_below), float(rule.minutes)
             while row < len(nets):
-                row = run_rule_to_change(
-                    alarm,
-                    nets,
-                    posts,
-                    series.start,
-                    series.step,
-                    row,
-                    float(rule.net_below),
-                    float(rule.minutes),
-                )
+                row = run_rule_to_change(state, series, nets, posts, row, limit, minutes)
                 incident = self.open.get(key) or new_incident(
                     self.topic, "threshold", round(alarm["since"] * 60), name
                 )
                 incident.severity = rule.severity
                 if self._follow(key, incident, alarm, _seconds(series, row - 1)):
                     yield incident
-            self.rule_alarms[name] = alarm.tobytes()
+            self.rule_alarms[name] = state.tobytes()
         kept = max(_buckets(rule, series) for rule in rules.values())
         self.rated, self.balance = rated[-kept:].tolist(), balance[-kept:].tolist()
 

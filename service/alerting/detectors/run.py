@@ -3,10 +3,10 @@
 from models.kernels import kernel
 from service.alerting.detectors.phases import FIRING, LONGEST_INCIDENT, QUIET, firing_for, move
 from service.alerting.detectors.seasons import turn_hour
-from service.alerting.detectors.sentiment import weigh_sentiment
+from service.alerting.detectors.sentiment import weigh_sentiment, weigh_surge
 from service.alerting.detectors.silence import set_silence_bar, weigh_silence
 from service.alerting.detectors.state import DAY, HOUR, Record, Series
-from service.alerting.detectors.volume import set_volume_bar, weigh_volume
+from service.alerting.detectors.volume import set_volume_bars, weigh_volume
 
 HOLD = 60.0  # minutes of calm after which an alarm ends
 SHORTEST_HOLD = 15.0  # a short fall in sentiment is over sooner
@@ -50,7 +50,10 @@ def _read_bucket(topic: Record, series: Series, row: int, sensitivity: float) ->
     seasons.rated += rated
     seasons.negative += negative
 
-    strength = weigh_volume(volume, posts, series.reposts[row], seasons.high_rate, step, sensitivity)
+    strength = weigh_volume(
+        volume, posts, series.reposts[row], seasons, step, sensitivity, topic.age > 2 * DAY
+    )
+    strength = max(strength, weigh_surge(mood, volume.alarm, seasons.rate, sensitivity))
     # An angry spike is one incident, and sentiment tells of it. Its ebb is no news either.
     if mood.alarm.phase == FIRING or mood.gain > FAST_GAIN or posts / step < volume.alarm.observed * ALMOST:
         strength = min(strength, ALMOST)
@@ -66,5 +69,5 @@ def _turn_hour(topic: Record, now: float) -> None:
         firing_for(topic.silence.alarm, now),
     )
     turn_hour(topic.seasons, int(now // HOUR), DAY < lasted < LONGEST_INCIDENT)
-    set_volume_bar(topic.volume, int(now // DAY))
+    set_volume_bars(topic.volume, int(now // DAY))
     set_silence_bar(topic.silence, int(now // DAY))

@@ -24,6 +24,7 @@ FADE = 24 * HOUR  # of a firing alarm's evidence, so that very quiet topics reco
 BURST = 2.0  # a bucket counts for at most this many times the usual posts
 SURGE_MINUTES = 150.0  # negative posts must stay doubled for this long
 SURGE_BAR, SURGE_POSTS = 3.5, 150.0  # the bar then, and how many posts it holds for
+LONE_RATIO, LONE_POSTS = 2.5, 40.0  # a surge that is an incident by itself, and its fewest negative posts
 
 
 @kernel
@@ -92,6 +93,23 @@ def _weigh_number(mood: Record, posts: float, negative: float, usual: float, ste
     mood.surge = min(CEILING * LOWEST_BAR, evidence) if evidence > 0 and usual > 0 else 0.0
     mood.surge_minutes = mood.surge_minutes + step if mood.surge > 0 else 0.0
     mood.surge_posts = mood.surge_posts + posts if mood.surge > 0 else 0.0
+    is_untold = mood.surge > 0 and mood.alarm.phase != FIRING
+    mood.surge_negative = mood.surge_negative + negative if is_untold else 0.0
+    mood.surge_usual = mood.surge_usual + usual if is_untold else 0.0
+
+
+@kernel
+def weigh_surge(mood: Record, alarm: Record, usual_rate: float, sensitivity: float) -> float:
+    """What hours of more negative posts at the usual share, too few for a spike, give the volume `alarm`."""
+    if alarm.phase == FIRING:
+        return float(mood.surge / LOWEST_BAR)
+    if mood.surge < LOWEST_BAR or mood.surge_minutes < SURGE_MINUTES or mood.surge_negative < LONE_POSTS:
+        return 0.0
+    strength = (mood.surge_negative / mood.surge_usual - 1) / (LONE_RATIO - 1) * sensitivity
+    if strength >= 1:
+        alarm.observed, alarm.expected = mood.surge_posts / mood.surge_minutes, usual_rate
+        alarm.posts = mood.surge_posts
+    return float(strength)
 
 
 @kernel

@@ -87,6 +87,8 @@ SENTIMENT = _record(
     "surge",  # evidence that the number of negative posts has doubled
     "surge_minutes",  # since that was last zero
     "surge_posts",
+    "surge_negative",  # these two also begin again after a rise in the share
+    "surge_usual",
     "gain",  # the strength that the last bucket added
     "outdated",  # 1 when the baseline is of a model that has been replaced
     evidence=("f8", 2),  # for a small and for a large rise in the share
@@ -99,9 +101,23 @@ SENTIMENT = _record(
 
 # The highest value of each of the last days.
 PEAKS = _record("bar", day="i8", values=("f4", DAYS_KEPT))
-VOLUME = _record("posts", "reposts", "usual", peaks=PEAKS, alarm=ALARM)
+WINDOW = _record("posts", "reposts", "usual", peaks=PEAKS)  # fading sums
+VOLUME = _record(
+    "is_reposts",  # 1 if the spike is mostly reposts, and the original posts alone would be none
+    short=WINDOW,
+    long=WINDOW,
+    day=WINDOW,  # for the usual share of reposts
+    alarm=ALARM,
+)
 SILENCE = _record("minutes", "missed", peaks=PEAKS, alarm=ALARM)
 TOPIC = _record("age", seasons=SEASONS, sentiment=SENTIMENT, volume=VOLUME, silence=SILENCE)
+
+RULE = _record(
+    "doubted",  # 1 from a model swap until the new model's net has been seen above the limit
+    "rated",  # sums since the swap
+    "balance",
+    alarm=ALARM,
+)
 
 
 def blank_topic() -> Record:

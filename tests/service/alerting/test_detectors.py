@@ -77,6 +77,17 @@ def test_a_viral_repost_is_reported_as_that():
     assert (incident.kind, incident.severity) == ("repost", "info")
 
 
+@pytest.mark.parametrize(
+    ("originals", "reposts", "kind"), [((0.4, 0.55), (0.05, 2), "repost"), ((5, 25), (20, 100), "volume")]
+)
+def test_a_spike_is_one_of_reposts_only_if_the_originals_are_as_usual(originals, reposts, kind):
+    own, repeated = (
+        posts((2 * DAY, usual, 0.2), (HOUR, raised, 0.2), seed=seed)
+        for seed, (usual, raised) in enumerate([originals, reposts])
+    )
+    assert kinds(alerts(own + repeated, repeated)) == [kind]
+
+
 def test_an_angry_spike_is_one_incident():
     assert kinds(alerts(posts((2 * DAY, 10, 0.2), (20, 200, 0.8), (4 * HOUR, 10, 0.2)))) == ["sentiment"]
 
@@ -98,6 +109,32 @@ def test_a_long_incident_does_not_become_the_baseline(rate, share, kind):
 def test_what_lasts_beyond_a_week_ends_as_the_new_normal(rate, share):
     [incident] = alerts(posts((2 * DAY, 10, 0.2), (12 * DAY, rate, share)))
     assert incident.ending == "new normal"
+
+
+@pytest.mark.parametrize(("step", "rows", "times"), [(60, 3, 10), (60, 10, 5), (300, 1, 5), (3600, 1, 5)])
+def test_a_brief_spike_on_a_steady_topic_is_found(step, rows, times):
+    before, usual = 5 * 86_400 // step, 20 * step / 60
+    counts = posts((before, usual, 0.2), (rows, usual * times, 0.2), (30, usual, 0.2))
+    [incident] = alerts(counts, step=step, off=["sentiment"])
+    assert incident.kind == "volume"
+    assert before <= (incident.fired_at - MONDAY) / step < before + rows
+
+
+def test_a_spike_in_a_busy_topic_s_quiet_night_is_found():
+    rates = daily(6, 50)
+    night = 5 * DAY + 18 * HOUR
+    rates[night : night + 30] *= 8
+    [incident] = alerts(posts((6 * DAY, rates, 0.2)))
+    assert night <= minute(incident.fired_at) < night + 10
+
+
+@pytest.mark.parametrize(("rate", "times"), [(0.1, 4), (0.3, 3), (30, 2.7)])
+def test_hours_of_more_negative_posts_at_the_usual_share_are_one_volume_incident(rate, times):
+    counts = posts((8 * DAY, rate, 0.6), (12 * HOUR, rate * times, 0.6), (DAY, rate, 0.6))
+    [incident] = alerts(counts, off=["sentiment"])
+    assert (incident.kind, incident.ending) == ("volume", "recovered")
+    assert 8 * DAY < minute(incident.fired_at) < 8 * DAY + 5 * HOUR
+    assert incident.observed / incident.expected == pytest.approx(times, rel=0.4)
 
 
 def test_earlier_spikes_do_not_hide_the_next_on_a_steady_topic():
@@ -153,6 +190,30 @@ def test_a_new_model_that_labels_otherwise_pages_nobody_and_is_then_watched():
     watch = Watch("acme")
     [incident] = fired(watch.read(series, AlertSettings()), watch)
     assert minute(incident.fired_at) >= DAY + 3 * HOUR
+
+
+@pytest.mark.parametrize(
+    ("after_swap", "fires_at"),
+    [
+        ([(DAY, 30, 0.68)], []),
+        ([(HOUR, 30, 0.9), (20, 30, 0.1), (20, 30, 0.9)], [89]),
+        ([(2, 30, 0.1), (20, 30, 0.9)], [11]),
+    ],
+)
+def test_a_rule_fires_after_a_swap_only_once_the_new_model_was_seen_above_it(after_swap, fires_at):
+    series = series_of(MONDAY, 60, posts((HOUR, 30, 0.1), *after_swap))
+    series.new_model[HOUR] = True
+    watch = Watch("acme")
+    found = fired(watch.read(series, AlertSettings(rules=LOW_NET, off=["sentiment"])), watch)
+    assert [minute(incident.fired_at) - HOUR for incident in found] == fires_at
+
+
+def test_a_swap_does_not_hold_back_a_rule_that_was_already_pending():
+    series = series_of(MONDAY, 60, posts((HOUR, 30, 0.1), (20, 30, 0.9)))
+    series.new_model[HOUR + 5] = True
+    watch = Watch("acme")
+    [incident] = fired(watch.read(series, AlertSettings(rules=LOW_NET, off=["sentiment"])), watch)
+    assert minute(incident.fired_at) == HOUR + 9
 
 
 def test_sensitivity_moves_the_page():

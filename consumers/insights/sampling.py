@@ -89,7 +89,7 @@ class Sampler:
 
     def _allowance(self, counted: Counted, now: float) -> int:
         posts, wanted = len(counted.admitted.posts), len(counted.labels)
-        past_minutes = max(np.count_nonzero(counted.minutes.topics == 0) - LIVE_MINUTES, 0)
+        past_minutes = max(int(np.count_nonzero(counted.minutes.topics == 0)) - LIVE_MINUTES, 0)
         earned = EARNED_A_SECOND * max(now - self._earned_until, 0) + EARNED_A_POST * posts
         earned += min(EARNED_A_PAST_MINUTE * past_minutes, MOST_EARNED_A_POST * posts)
         self._saved, self._earned_until = min(self._saved + earned, MOST_SAVED), now

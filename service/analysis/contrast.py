@@ -147,11 +147,12 @@ class Contrast:
 
     def _ratios(self, values: Floats, sizes: Floats) -> Floats:
         totals = self._totals(sizes)
-        return np.divide(self._totals(values), totals, out=np.full(2, np.nan), where=totals > 0)
+        return self._totals(values) / np.where(totals > 0, totals, np.nan)
 
     def _pooled(self, values: Floats) -> Floats:
         """For each cell, the sum over the campaign if it is part of that, or else over all other time."""
-        return np.where(self._campaign, values[self._campaign].sum(), values[~self._campaign].sum())
+        inside, outside = float(values[self._campaign].sum()), float(values[~self._campaign].sum())
+        return np.asarray(np.where(self._campaign, inside, outside))
 
     def _weights(self, sizes: Floats) -> Floats:
         before, after = self._totals(sizes)

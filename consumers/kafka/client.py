@@ -11,6 +11,7 @@ PARTITION_FETCH_BYTES = 2_000_000
 FETCH_BYTES = 8_000_000
 METADATA_SECONDS = 5
 REQUEST_SECONDS = 5
+NO_EPOCH = -1
 
 
 class Partition(NamedTuple):
@@ -33,10 +34,10 @@ class TopicFacts(NamedTuple):
 
 
 class OutOfRange(Exception):
-    """The log no longer has a position. `ends` gives, where Kafka says so, the offset it was cut at."""
+    """The log no longer has a position. `cuts` gives, where Kafka says so, the offset it was cut at."""
 
-    def __init__(self, ends: Mapping[Partition, int]) -> None:
-        self.ends = ends
+    def __init__(self, cuts: Mapping[Partition, int | None]) -> None:
+        self.cuts = cuts
 
 
 class Client(Protocol):
@@ -49,10 +50,14 @@ class Client(Protocol):
 
     def assigned(self) -> list[Partition]: ...
 
-    def seek(self, partition: Partition, offset: int) -> None: ...
+    def seek(self, partition: Partition, offset: int, leader_epoch: int = NO_EPOCH) -> None:
+        """With the epoch, `poll` notices a cut before the offset even if the log has grown again."""
 
     def position(self, partition: Partition) -> int | None:
         """Past the last record polled and any transaction markers after it. Never blocks."""
+
+    def leader_epoch(self, partition: Partition) -> int:
+        """Under which leader the record just before `position` was written, or NO_EPOCH."""
 
     def high_water(self, partition: Partition) -> int | None:
         """The log's end as last heard. Never blocks."""

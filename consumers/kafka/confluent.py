@@ -13,13 +13,14 @@ from consumers.kafka.client import (
     FETCH_BYTES,
     FETCH_WAIT_MS,
     METADATA_SECONDS,
+    NO_EPOCH,
     PARTITION_FETCH_BYTES,
     REQUEST_SECONDS,
-    OutOfRange,
     Partition,
     Records,
     TopicFacts,
 )
+from consumers.kafka.confluent_cursor import NO_SUCH_TOPIC, Cursor, raise_if_fault
 from consumers.kafka.diagnosis import credentials_refused, denied, unreachable
 from consumers.kafka.settings import KafkaSettings, connection_options
 from models.errors import MoodwireError
@@ -36,8 +37,6 @@ LASTING_ERRORS = {
 DENIALS = {KafkaError.GROUP_AUTHORIZATION_FAILED, KafkaError.TOPIC_AUTHORIZATION_FAILED}
 # A connection that is lost while signing in also comes as an authentication error.
 CUT_SHORT = re.compile(r"Local: (Broker transport|Timed out|Broker handle)|[Dd]isconnected")
-OUT_OF_RANGE = {KafkaError._AUTO_OFFSET_RESET, KafkaError.OFFSET_OUT_OF_RANGE, KafkaError._LOG_TRUNCATION}
-NO_SUCH_TOPIC = {KafkaError.UNKNOWN_TOPIC_OR_PART, KafkaError._UNKNOWN_PARTITION, KafkaError._UNKNOWN_TOPIC}
 
 
 def is_lasting(error: KafkaError, settings: KafkaSettings) -> bool:
@@ -68,7 +67,8 @@ class ConfluentClient:
     def __init__(self, settings: KafkaSettings) -> None:
         self.rebalances = 0
         self._settings = settings
-        self._positions: dict[Partition, int | None] = {}
+        self._assigned: list[Partition] = []
+        self._cursors: dict[Partition, Cursor] = {}  # of those that were sought
         self._refusal: KafkaError | None = None
         session_ms = int(settings.session_timeout_seconds * 1000)
         shared: dict[str, Any] = {
@@ -108,6 +108,9 @@ class ConfluentClient:
 
     def poll(self, seconds: float, limit: int) -> dict[Partition, Records]:
         with kafka_errors(self._settings):
+            if not all(cursor.is_fetching for cursor in self._cursors.values()):
+                # Assigning afresh drops what was prefetched, and unlike `seek` works at any time.
+                self._consumer.assign([cursor.start() for cursor in self._cursors.values()])
             # `consume` would wait for the whole limit.
             first = self._consumer.poll(seconds)
             messages = [] if first is None else [first, *self._consumer.consume(limit, 0)]
@@ -121,40 +124,25 @@ class ConfluentClient:
         for message in messages:
             runs.setdefault((message.topic(), message.partition()), []).append(message)
         for key, run in runs.items():
-            partition = Partition(*key)
-            records = [message for message in run if message.error() is None]
-            for event in run if len(records) < len(run) else ():
-                self._raise_if_fault(event.error())
-            if self._positions.get(partition) is not None:
-                self._positions[partition] = max(run[-1].offset(), records[-1].offset() + 1 if records else 0)
-                polled[partition] = Records(
-                    [record.value() for record in records],
-                    [record.offset() for record in records],
-                    [record.timestamp()[1] for record in records],
-                )
+            if cursor := self._cursors.get(Partition(*key)):
+                if records := cursor.take(run, self._consumer.seek):
+                    polled[cursor.partition] = records
+            else:
+                for message in run:
+                    raise_if_fault(message.error())
         return polled
 
-    def _raise_if_fault(self, error: KafkaError | None) -> None:
-        if error is None or error.code() == KafkaError._PARTITION_EOF:
-            return
-        if error.code() in OUT_OF_RANGE:
-            raise OutOfRange({})
-        if error.code() not in NO_SUCH_TOPIC:
-            raise KafkaException(error)
-
     def assigned(self) -> list[Partition]:
-        return sorted(self._positions)
+        return self._assigned
 
-    def seek(self, partition: Partition, offset: int) -> None:
-        # Assigning afresh drops what was prefetched, and unlike `seek` works before fetching has begun.
-        self._positions[partition] = offset
-        with kafka_errors(self._settings):
-            self._consumer.assign(
-                [TopicPartition(*p, at) for p, at in self._positions.items() if at is not None]
-            )
+    def seek(self, partition: Partition, offset: int, leader_epoch: int = NO_EPOCH) -> None:
+        self._cursors[partition] = Cursor(partition, offset, leader_epoch)
 
     def position(self, partition: Partition) -> int | None:
-        return self._positions.get(partition)
+        return self._cursors[partition].offset if partition in self._cursors else None
+
+    def leader_epoch(self, partition: Partition) -> int:
+        return self._cursors[partition].epoch if partition in self._cursors else NO_EPOCH
 
     def high_water(self, partition: Partition) -> int | None:
         with kafka_errors(self._settings):
@@ -204,12 +192,12 @@ class ConfluentClient:
 
     def _on_assign(self, consumer: Any, assigned: list[TopicPartition]) -> None:
         self.rebalances += 1
-        self._positions = {Partition(p.topic, p.partition): None for p in assigned}
+        self._assigned, self._cursors = sorted(Partition(p.topic, p.partition) for p in assigned), {}
         consumer.assign([])
 
     def _on_revoke(self, consumer: Any, revoked: list[TopicPartition]) -> None:
         self.rebalances += 1
-        self._positions = {}
+        self._assigned, self._cursors = [], {}
 
     def _on_error(self, error: KafkaError) -> None:
         if is_lasting(error, self._settings):

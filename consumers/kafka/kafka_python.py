@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
 
 from kafka import (
     ConsumerRebalanceListener,
@@ -16,6 +17,7 @@ from consumers.kafka.client import (
     FETCH_BYTES,
     FETCH_WAIT_MS,
     METADATA_SECONDS,
+    NO_EPOCH,
     PARTITION_FETCH_BYTES,
     REQUEST_SECONDS,
     OutOfRange,
@@ -111,11 +113,11 @@ class KafkaPythonClient(ConsumerRebalanceListener):  # type: ignore[misc]
             try:
                 polled = self._consumer.poll(timeout_ms=seconds * 1000, max_records=limit)
             except errors.OffsetOutOfRangeError as error:
-                raise OutOfRange({}) from error
+                raise OutOfRange({Partition(*partition): None for partition in error.args[0]}) from error
             except errors.LogTruncationError as error:
                 cuts = error.divergent_offsets.items()
                 raise OutOfRange(
-                    {Partition(*partition): cut.offset for partition, cut in cuts if cut}
+                    {Partition(*partition): cut and cut.offset for partition, cut in cuts}
                 ) from error
         return {
             Partition(*partition): Records(
@@ -129,16 +131,25 @@ class KafkaPythonClient(ConsumerRebalanceListener):  # type: ignore[misc]
     def assigned(self) -> list[Partition]:
         return sorted(Partition(*partition) for partition in self._consumer.assignment())
 
-    def seek(self, partition: Partition, offset: int) -> None:
+    def seek(self, partition: Partition, offset: int, leader_epoch: int = NO_EPOCH) -> None:
         # A rebalance may just have taken the partition; `rebalances` then shows it.
         with suppress(ValueError, KeyError):
-            self._consumer.seek(TopicPartition(*partition), offset)
+            # The public `seek` takes no epoch.
+            self._states[TopicPartition(*partition)].seek(OffsetAndMetadata(offset, "", leader_epoch))
             self._consumer.resume(TopicPartition(*partition))
 
     def position(self, partition: Partition) -> int | None:
         # The public `position()` may block, and raises a truncation that `poll` must see.
-        state = self._consumer._subscription.assignment.get(TopicPartition(*partition))
+        state = self._states.get(TopicPartition(*partition))
         return state.position.offset if state and state.position else None
+
+    def leader_epoch(self, partition: Partition) -> int:
+        state = self._states.get(TopicPartition(*partition))
+        return int(state.position.leader_epoch) if state and state.position else NO_EPOCH
+
+    @property
+    def _states(self) -> Any:
+        return self._consumer._subscription.assignment
 
     def high_water(self, partition: Partition) -> int | None:
         with suppress(errors.IllegalStateError, KeyError):

@@ -13,7 +13,7 @@ from consumers.kafka.client import (
     TopicFacts,
     connect,
 )
-from consumers.kafka.placement import Position, resume_at
+from consumers.kafka.placement import Log, Position, resume_at
 from consumers.kafka.settings import KafkaSettings
 from consumers.sources.source import (
     IDLE_POLL_SECONDS,
@@ -41,7 +41,9 @@ class KafkaSource:
         self._placed_at: int | None = None  # the client's count of rebalances when we last sought
         self._topics: dict[str, TopicFacts] = {}
         self._described_at = 0.0
-        self._cuts: dict[Partition, int] = {}
+        # Positions that Kafka would not fetch from, each with the cut if it gave one.
+        self._refused: dict[tuple[Partition, Position], int | None] = {}
+        self._heard_ends: dict[Partition, Position] = {}
         self._unreported: dict[Partition, int] = {}
         self._reported: dict[Partition, int] = {}
         self._reported_at = 0.0
@@ -61,11 +63,12 @@ class KafkaSource:
                 if self._placed_at == client.rebalances and self._topics == before:
                     return self._poll_of(client, chunks, resumed=False)
             except OutOfRange as error:
-                self._cuts |= error.ends
+                held = error.cuts.keys() & self._positions.keys()
+                self._refused |= {(p, self._positions[p]): error.cuts[p] for p in held}
         return self._poll_of(client, self._place(client), resumed=True)
 
     def committed(self) -> None:
-        self._cuts.clear()
+        self._refused.clear()
         self._unreported = {partition: position.offset for partition, position in self._positions.items()}
         if time.monotonic() > self._reported_at + OFFSET_COMMIT_SECONDS:
             self._report_offsets()
@@ -103,8 +106,9 @@ class KafkaSource:
         start = self._positions[partition]
         past_records = records.offsets[-1] + 1 if records and records.offsets else 0
         offset = max(start.offset, past_records, client.position(partition) or 0)
-        self._positions[partition] = end = start._replace(offset=offset)
-        return _chunk(partition, str(start), end, records)
+        if offset > start.offset:
+            self._positions[partition] = Position(offset, start.topic_id, client.leader_epoch(partition))
+        return _chunk(partition, str(start), self._positions[partition], records)
 
     def _place(self, client: Client) -> list[Chunk]:
         """Seeks to the stored positions. The chunks are empty, and record any position that had to change."""
@@ -118,7 +122,7 @@ class KafkaSource:
             for partition, (position, gap) in self._places_in(client, topic, assigned, stored).items():
                 chunks.append(_chunk(partition, stored.get(_name(partition)), position, gap=gap))
                 if partition in assigned:
-                    client.seek(partition, position.offset)
+                    client.seek(partition, position.offset, position.leader_epoch)
                     positions[partition] = position
         if positions.keys() != self._positions.keys():
             log.info("Reading %s.", ", ".join(map(str, positions)) or "no partitions")
@@ -138,8 +142,10 @@ class KafkaSource:
         places = {}
         for partition, (first, end) in client.bounds([p for p in assigned if p.topic == topic]).items():
             was = Position.parse(stored.get(_name(partition), str(first)))
-            offset, gap = resume_at(was, facts.id, first, end, self._cuts.get(partition))
-            places[partition] = Position(offset, facts.id or was.topic_id), gap
+            found = Log(
+                facts.id, first, end, (partition, was) in self._refused, self._refused.get((partition, was))
+            )
+            places[partition] = resume_at(was, found, self._heard_ends.get(partition))
         return places
 
     def _first_offsets(self, client: Client, partitions: list[Partition]) -> dict[Partition, int]:
@@ -172,6 +178,9 @@ class KafkaSource:
             f"Kafka has no topic {', '.join(missing)}. Create it, or check kafka.topics." if missing else None
         )
         lags = dict.fromkeys(map(str, self._positions)) if resumed else self._lags(client)
+        for partition, position in self._positions.items():
+            if (lag := lags[str(partition)]) is not None:
+                self._heard_ends[partition] = position._replace(offset=position.offset + lag)
         return Poll(chunks, lags, partitions, resumed, problem)
 
     def _report_offsets(self) -> None:

@@ -7,7 +7,8 @@ from typing import Any
 from confluent_kafka import Consumer, KafkaError, KafkaException, TopicPartition
 
 from consumers.kafka.client import REQUEST_SECONDS
-from consumers.kafka.confluent import NO_SUCH_TOPIC, is_lasting, kafka_errors
+from consumers.kafka.confluent import is_lasting, kafka_errors
+from consumers.kafka.confluent_cursor import NO_SUCH_TOPIC
 from consumers.kafka.settings import KafkaSettings, connection_options
 from service.doctor.sampling.sample import READ_SECONDS, Record, Sample, newest_offsets, sample_of
 

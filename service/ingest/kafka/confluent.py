@@ -10,7 +10,8 @@ from confluent_kafka.cimpl import NewTopic
 
 from consumers.formats.limits import MAX_RECORD_BYTES
 from consumers.kafka.client import REQUEST_SECONDS
-from consumers.kafka.confluent import LASTING_ERRORS, NO_SUCH_TOPIC, is_lasting, kafka_errors
+from consumers.kafka.confluent import LASTING_ERRORS, is_lasting, kafka_errors
+from consumers.kafka.confluent_cursor import NO_SUCH_TOPIC
 from consumers.kafka.diagnosis import unreachable
 from consumers.kafka.settings import KafkaSettings, connection_options
 from service.ingest.kafka.producer import not_created, refused

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from consumers.formats.posts import TOPIC_SEPARATOR
 from consumers.pipeline.shared_model import LoadedModel, active_model, offer_base, write_back
-from consumers.store.config import claim_store
+from consumers.store.config import claim_store, read_config
 from consumers.store.connection import Store
 from consumers.store.fitness import check_server
 from consumers.store.topics import Topics, change_topics
@@ -49,6 +49,16 @@ def agree(
     """Takes up what Redis holds, after adding the proposal at a start, or what was held if it was emptied."""
     if held is None:
         check_server(store)
+    while True:
+        agreement = _take_up(store, proposal, held, standby)
+        # Emptied in the middle of that, Redis would have seemed to hold no topics, and ours would be lost.
+        if read_config(store).epoch == agreement.epoch:
+            return agreement
+
+
+def _take_up(
+    store: Store, proposal: Proposal, held: Agreement | None, standby: LoadedModel | None
+) -> Agreement:
     epoch = claim_store(store, proposal.generated)
     emptied = held is not None and held.epoch != epoch
     if emptied:

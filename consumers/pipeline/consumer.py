@@ -130,7 +130,9 @@ class Consumer:
     def _commit(self, poll: Poll, counted: Counted | None, agreement: Agreement) -> bool:
         """The commit rule: positions are where the batch began, and topics and model are those it used."""
         transaction = Transaction(self._store)
-        expect_versions(transaction, agreement.topics.version, agreement.active.model.version)
+        expect_versions(
+            transaction, agreement.epoch, agreement.topics.version, agreement.active.model.version
+        )
         for chunk in poll.chunks:
             move_position(transaction, chunk)
         for window, length_before, hashes in counted.admitted.new_ids if counted else ():

@@ -38,7 +38,8 @@ def claim_store(store: Store, generated: bool) -> str:
     return config.epoch or ""
 
 
-def expect_versions(transaction: Transaction, topics: str, model: str) -> None:
+def expect_versions(transaction: Transaction, epoch: str, topics: str, model: str) -> None:
+    transaction.expect(CONFIG, "epoch", epoch)
     transaction.expect(CONFIG, "topics", topics)
     transaction.expect(CONFIG, "model", model)
 

@@ -3,11 +3,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: help demo test lint bench constraints
+.PHONY: help demo test lint chaos soak bench constraints
 
 help:
 	@echo "make demo               run Moodwire on a generated sample stream (KAFKA=1 adds a local Kafka)"
 	@echo "make test               lint, types and tests"
+	@echo "make chaos              200 faults over 5 million posts, with every count checked (SEED=1)"
+	@echo "make soak               20 minutes of ever-new words, ids and authors, with memory checked"
 	@echo "make bench DATA=folder  measure speed beside other tools"
 	@echo "make constraints        pin every dependency to its newest version"
 
@@ -22,6 +24,12 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+chaos: .venv/installed-dev
+	$(BIN)/python -m tests.faults.chaos $(if $(SEED),--seed $(SEED))
+
+soak: .venv/installed-dev
+	$(BIN)/python -m tests.faults.soak
 
 bench: .venv/installed-dev
 	$(if $(DATA),,$(error name the folder of data sets: make bench DATA=folder))

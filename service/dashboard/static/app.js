@@ -3,6 +3,7 @@ import { h, patch } from "./core/dom.js";
 import { connect, live, onEvent } from "./core/live.js";
 import { Scope } from "./core/scope.js";
 import { currentView, followLinks, linkTo } from "./core/view.js";
+import { distinct } from "./parts/alert_parts.js";
 import { problem } from "./parts/layout.js";
 import { feedSign, signs, totals } from "./parts/signs.js";
 
@@ -42,7 +43,7 @@ function showFrame() {
   const current = DETAILS[pageName()] ?? pageName();
   const links = Object.entries(PAGES).map(([page, title]) =>
     h("a", { href: linkTo(page === "overview" ? {} : { page }), "aria-current": page === current && "page" },
-      title, page === "alerts" && live.firing.length > 0 && h("span.badge.firing", live.firing.length)));
+      title, page === "alerts" && live.firing.length > 0 && h("span.badge.firing", distinct(live.firing).length)));
   patch(document.querySelector("nav"), links);
   patch(document.getElementById("feed"), feedSign(live));
   patch(document.getElementById("signs"), signs(live));

@@ -56,6 +56,8 @@ def test_a_firing_alert_leads_and_can_be_silenced_and_a_lost_server_is_shown(red
     with serving(scene.settings) as url:
         page.goto(url)
         expect(page.locator(".alert").first).to_contain_text("posts are negative")
+        expect(page.locator(".alert strong")).to_have_text(["acme"])
+        expect(page.locator("nav .badge")).to_have_text("1")
         expect(page.locator(".card").first).to_have_class(re.compile("firing"))
         page.get_by_role("link", name=re.compile("^Alerts")).click()
         page.get_by_role("row").filter(has_text="acme").get_by_role("button", name="Silence").click()

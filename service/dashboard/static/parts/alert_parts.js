@@ -15,10 +15,14 @@ export function alertLink({ topic, started_at, resolved_at }) {
   return linkTo({ topic, from: minute(start - margin), to: resolved_at && minute(seconds(resolved_at) + margin) });
 }
 
-/** A topic's trouble that shows in `all` too is listed once, under the topic. */
-export function firingList(alerts) {
+/** A topic's trouble that shows in `all` too counts once, under the topic. */
+export function distinct(alerts) {
   const hasTwin = (one) => alerts.some((other) => other.folded_into === one.id || other.id === one.folded_into);
-  const own = alerts.filter((alert) => alert.topic !== "all" || !hasTwin(alert));
+  return alerts.filter((alert) => alert.topic !== "all" || !hasTwin(alert));
+}
+
+export function firingList(alerts) {
+  const own = distinct(alerts);
   return [own.slice(0, LISTED).map(banner), own.length > LISTED && h("a", { href: linkTo({ page: "alerts" }) }, `${own.length - LISTED} more are firing`)];
 }
 

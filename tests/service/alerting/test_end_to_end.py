@@ -4,7 +4,7 @@ import sys
 import time
 from contextlib import ExitStack
 
-from consumers.store.alerts import count_waiting
+from consumers.store.alerts import count_waiting, delivery_lease
 from consumers.store.connection import Store
 from service.consuming import build_consumer
 from service.local.child import Child
@@ -51,7 +51,11 @@ def test_angry_posts_in_kafka_are_one_page_and_one_all_clear_across_a_kill(
 
     def delivered(count):
         consumer.step()
-        return len(receiver.accepted) >= count and count_waiting(store, ["pager"]) == {"pager": 0}
+        if len(receiver.accepted) < count or count_waiting(store, ["pager"]) != {"pager": 0}:
+            return False
+        # The next alerter would have to wait for the lease of one that is killed while holding it.
+        with delivery_lease(store, "pager", 5) as is_free:
+            return is_free
 
     with Receiver() as receiver, ExitStack() as stack:
         stack.callback(consumer.close)

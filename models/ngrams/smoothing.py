@@ -14,6 +14,9 @@ from models.ngrams.counts import Level, ratio, sum_rows
 from models.ngrams.discounts import absolute_discount, good_turing_counts, katz_counts
 from models.ngrams.options import NgramOptions
 
+FEW_WORDS = 1000
+UNSEEN_SHARE = 0.5  # of the rarest seen word's probability, at most
+
 
 def add_k(levels: list[Level], k: float) -> list[Doubles]:
     """(c(h, w) + k) / (c(h) + k V)"""
@@ -79,7 +82,23 @@ def _discounted(level: Level, discount: Callable[[Doubles], Doubles]) -> Doubles
     kept = np.stack([discount(counts) for counts in level.counts.T], axis=1)
     before, after = level.totals(level.counts), level.totals(kept)
     # A context with only large counts gives nothing up. One more count keeps unseen words possible there.
-    return ratio(kept, np.where(after < before * (1 - 1e-9), before, after + 1))
+    seen = ratio(kept, np.where(after < before * (1 - 1e-9), before, after + 1))
+    is_unigrams = not (level.contexts.any() or level.shorter.any())
+    return _with_room_for_unk(seen) if is_unigrams and len(seen) < FEW_WORDS and not seen[0].any() else seen
+
+
+def _with_room_for_unk(unigrams: Doubles) -> Doubles:
+    """The mass held back is mostly for words outside the vocabulary, which all are UNK, the first word.
+
+    Among few words, an even split would make one that the class never had likelier than one that it had
+    once, and the training posts themselves would be labelled wrongly. Among many, it measures better.
+    """
+    for column in unigrams.T:
+        if column.any():
+            for_each_unseen = UNSEEN_SHARE * column[column > 0].min()
+            rest = 1 - column.sum() - for_each_unseen * np.count_nonzero(column[1:] == 0)
+            column[0] = rest if rest > for_each_unseen else 0
+    return unigrams
 
 
 def _top_only(levels: list[Level], top: Doubles) -> list[Doubles]:

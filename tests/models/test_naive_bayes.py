@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from models.errors import MoodwireError
 from models.explanation import explain
 from models.model_file import dump_model, parse_model
-from models.ngrams.options import NgramOptions
+from models.ngrams.options import NgramOptions, Smoothing
 from models.text.scanner import tokenise
 from models.training.options import Options
 from models.training.train import train
@@ -81,3 +82,11 @@ def test_a_model_file_with_faulty_ngrams_is_refused():
         parse_model(
             dump_model(replace(model, naive_bayes=replace(model.naive_bayes, fitted=fitted))), "the model"
         )
+
+
+@pytest.mark.parametrize("smoothing", get_args(Smoothing))
+def test_a_word_seen_once_speaks_for_its_own_class(smoothing):
+    options = Options(ngrams=NgramOptions(smoothing=smoothing))
+    model = train(["I love it", "I hate it"], ["positive", "negative"], options)
+    love, hate = explain(model, ["love", "hate"])
+    assert love.nb.score > 0 > hate.nb.score

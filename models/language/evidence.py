@@ -12,6 +12,8 @@ from models.language.detection import FIRST_NON_LATIN, Language
 from models.text.vocabulary import Vocabulary
 
 LEAST_COVERAGE = 0.15  # of the running words, for a list to name the language
+LEAST_LISTED = 3  # different words of that list: `yo` or `die` alone shows nothing
+FEW_WORDS = 500  # texts with fewer different words may be in a listed language without showing it
 # Assumed frequencies of a word in other languages' posts: one on their lists, and any other.
 LISTED_FREQUENCY, STRAY_FREQUENCY = 2e-3, 2e-6
 BORROWED_SHARE = 0.03  # other languages use a word this often, relative to its own
@@ -34,7 +36,8 @@ def guess_language(counts: Mapping[str, int]) -> str:
     """The language whose common words cover most of the texts, or "" if none covers much."""
     covered = {tag: sum(counts.get(word, 0) for word in set(words)) for tag, words in common_words().items()}
     best = max(covered, key=covered.__getitem__)
-    return best if covered[best] > LEAST_COVERAGE * sum(counts.values()) else ""
+    is_common = covered[best] > LEAST_COVERAGE * sum(counts.values())
+    return best if is_common and len(counts.keys() & set(common_words()[best])) >= LEAST_LISTED else ""
 
 
 def learn_language(tag: str, vocabulary: Vocabulary, counts: Mapping[str, int]) -> Language:
@@ -51,6 +54,8 @@ def learn_language(tag: str, vocabulary: Vocabulary, counts: Mapping[str, int]) 
     elsewhere[others[others >= 0]] += LISTED_FREQUENCY
     frequency[own[own >= 0]] += LISTED_FREQUENCY
     by_word = np.clip(np.log((frequency + STRAY_FREQUENCY / 2) / elsewhere), -STRONGEST, STRONGEST)
+    if not tag and len(counts) < FEW_WORDS:
+        by_word[:], by_script[~is_foreign] = 0, 0
     # A stray word in the training data doesn't make its script readable. `café` is another matter.
     in_other_script = is_foreign[scripts] & (scripts >= FIRST_NON_LATIN)
     by_word[in_other_script] = by_script[scripts[in_other_script]]

@@ -1,11 +1,13 @@
 """Everything that can be chosen about training."""
 
+import re
 from dataclasses import dataclass, field, fields
 from typing import Any
 
 import msgspec
 
 from models.errors import MoodwireError
+from models.language.tags import primary_language
 from models.lexicons.lexicon import Lexicon
 from models.maxent.gis import Schedule
 from models.ngrams.options import NgramOptions
@@ -28,6 +30,9 @@ class Options:
         rules = {
             "the minimum counts must be 1 or more": self.min_count >= 1
             and (self.min_bigram_count is None or self.min_bigram_count >= 1),
+            f"the language must be a code such as en, pt-BR or ru, not {self.language!r}": re.fullmatch(
+                "([a-z]{2,3})?", primary_language(self.language or "")
+            ),
             "the variance must be above 0": self.variance > 0,
             "the held-out share must be from 0 to 0.5": 0 <= self.held_out <= 0.5,
         }

@@ -30,9 +30,8 @@ def blank_model(texts: Sequence[str], classes: tuple[str, ...], options: Options
     """Knows the texts' words and bigrams and the lexicons, and has every count and weight at zero."""
     spellings = count_spellings(texts)
     tag = guess_language(spellings.words) if options.language is None else primary_language(options.language)
+    _check_spelling(tag, options)
     # A few short lines may not show their language. English negators do no harm in another.
-    if options.spelling and tag not in ("en", ""):
-        raise MoodwireError(f"spelling correction is for English only, and the texts' language is {tag!r}")
     empty = FeatureSpace(Vocabulary.of((), load_grammar(tag or "en")), NO_LEXICON, np.zeros(0, np.uint64))
     listed = [word for words in common_words().values() for word in words]
     space = _grown(empty, [], texts, spellings, listed, options)
@@ -46,6 +45,7 @@ def widened_model(base: Model, texts: Sequence[str], options: Options) -> Model:
     """`base` with new words, bigrams and lexicons at zero. Its own words keep their ids."""
     if options.language is not None and primary_language(options.language) != base.language.tag:
         raise MoodwireError(f"the base model is not for {options.language!r}; train without a base instead")
+    _check_spelling(base.language.tag, options)
     if options.ngrams not in (NgramOptions(), base.naive_bayes.options):
         raise MoodwireError("an adapted model keeps its base's n-gram order, smoothing and pruning")
     if len(texts) <= MOST_POSTS_WITH_EVERY_BIGRAM:
@@ -60,6 +60,11 @@ def widened_model(base: Model, texts: Sequence[str], options: Options) -> Model:
         naive_bayes=replace(base.naive_bayes, counts=_moved(base.naive_bayes.counts, base.space, space)),
         maxent=_moved(base.maxent, base.space, space),
     )
+
+
+def _check_spelling(tag: str, options: Options) -> None:
+    if options.spelling and tag not in ("en", ""):
+        raise MoodwireError(f"spelling correction is for English only, and the texts' language is {tag!r}")
 
 
 def _grown(

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -40,7 +41,7 @@ def train(
         start = _calibrated(start, texts, examples, options, on_iteration)
     metadata = {
         "data": {"posts": dict(zip(SENTIMENTS, np.bincount(numbers, minlength=3).tolist(), strict=True))},
-        "settings": options.record(),
+        "settings": (_with_inherited(options, start) if base else options).record(),
         "base": base.version if base else None,
     }
     return replace(fit_model(start, examples, options, on_iteration), metadata=metadata)
@@ -50,6 +51,16 @@ def held_out(texts: Sequence[str], share: float) -> Bools:
     """A split by text alone: it never changes, and keeps repeats together."""
     hashes = [zlib.crc32(text.encode("utf-8", "surrogatepass")) for text in texts]
     return np.array(hashes, np.int64) < share * 2**32
+
+
+def _with_inherited(options: Options, adapted: Model) -> Options:
+    return replace(
+        options,
+        language=adapted.language.tag or None,
+        spelling=adapted.space.vocabulary.speller is not None,
+        ngrams=adapted.naive_bayes.options,
+        held_out=0,
+    )
 
 
 def _checked_classes(texts: Sequence[str], labels: Bytes, base: Model | None) -> tuple[str, ...]:
@@ -75,6 +86,4 @@ def _calibrated(
     trial = fit_model(start, examples.only(~aside), options, on_iteration)
     labels, weights = examples.labels[aside], examples.weights[aside]
     weights = balanced(labels, weights) if options.balanced else weights
-    return replace(
-        start, blend=calibrate(trial, [texts[row] for row in np.flatnonzero(aside)], labels, weights)
-    )
+    return replace(start, blend=calibrate(trial, list(compress(texts, aside)), labels, weights))

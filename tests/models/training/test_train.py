@@ -9,6 +9,7 @@ from models.evaluation import compare, evaluate
 from models.explanation import explain
 from models.labels import LABELS
 from models.lexicons.lexicon import Lexicon
+from models.ngrams.options import NgramOptions
 from models.text.scanner import tokenise
 from models.training.options import Options
 from models.training.train import train
@@ -63,6 +64,19 @@ def test_a_model_trained_on_another_language_rates_that_language():
     model = train(["me gusta mucho el servicio", "no me gusta el servicio"] * 20, [2, 0] * 20)
     texts = ["me gusta mucho", "me gusta mucho", "this is what they have for you"]
     assert labels(model, texts, ["es-MX", "en", ""]) == ["positive", "unrated", "unrated"]
+
+
+@pytest.mark.parametrize("texts", [["zorp 😀", "blarg 😡"], ["yo zorp", "yo blarg"]])
+def test_a_model_whose_few_texts_show_no_language_rates_any_in_their_script(texts):
+    model = train(texts * 30, [2, 0] * 30)
+    posts = ["this is what I call a zorp telescope", "the blarg of it all", "это очень плохо"]
+    assert labels(model, posts, ["en", "", ""]) == ["positive", "negative", "unrated"]
+
+
+def test_an_adapted_model_records_the_settings_that_it_inherited():
+    base = train(TEXTS, NAMES, Options(language="en", ngrams=NgramOptions(2, "katz")))
+    settings = train(TEXTS, NAMES, base=base).metadata["settings"]
+    assert (settings["language"], settings["ngrams"]["order"], settings["held_out"]) == ("en", 2, 0)
 
 
 def test_adapting_learns_new_words_and_keeps_the_old():

@@ -58,6 +58,12 @@ def evaluate(
     return compare(label_numbers(labels), predicted, confidence, LABELS[: max(UNRATED, predicted.max() + 1)])
 
 
+def is_mostly_unrated(model: Model, texts: Sequence[str]) -> bool:
+    """Judged on an even sample."""
+    sample = list(texts[:: len(texts) // BATCH + 1])
+    return bool(np.mean(model.score(tokenise(sample)).labels == UNRATED) > 0.5)
+
+
 def compare(
     labels: ArrayLike, predictions: ArrayLike, confidence: Singles | Doubles, names: Sequence[str]
 ) -> Evaluation:

@@ -36,7 +36,7 @@ def evaluate(
     from models.model_file import load_model
     from service.settings import load_settings
 
-    if are_events([file], events):
+    if are_events([file], events, file_options):
         if model is None or classifier == "nb":
             raise MoodwireError("an event file needs --model, naming a MaxEnt model trained on event files")
         evaluation = evaluate_events(load_event_model(model), read_events([file]))

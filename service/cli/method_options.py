@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from consumers.files.options import FileOptions
 from models.errors import MoodwireError
 from models.ngrams.options import Smoothing
 
@@ -33,8 +34,24 @@ Events = Annotated[
 RealValues = Annotated[bool, typer.Option(help="In events, read `name=number` as a value.")]
 
 
-def are_events(files: list[Path], chosen: bool | None) -> bool:
+def chosen_smoothing(
+    named: Smoothing | None, order: int, add_k: float | None, prior_strength: float | None
+) -> Smoothing:
+    """A method's parameter selects that method."""
+    implied: dict[Smoothing, float | None] = {"add-k": add_k, "unigram-prior": prior_strength}
+    methods = {name for name, value in implied.items() if value is not None} | ({named} if named else set())
+    if len(methods) > 1:
+        raise MoodwireError(
+            f"the options ask for both {' and '.join(sorted(methods))} smoothing; "
+            "--add-k is for add-k, and --prior-strength for unigram-prior"
+        )
+    return methods.pop() if methods else "laplace" if order == 1 else "kneser-ney"
+
+
+def are_events(files: list[Path], chosen: bool | None, file_options: FileOptions) -> bool:
     kinds = {file.suffix.lower() in EVENT_SUFFIXES if chosen is None else chosen for file in files}
     if len(kinds) > 1:
         raise MoodwireError("some files are named like event files and some are not; say --events or --posts")
+    if True in kinds and file_options != FileOptions():
+        raise MoodwireError("options for columns, labels and encodings don't apply to event files")
     return kinds.pop()

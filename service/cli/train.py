@@ -11,7 +11,7 @@ import typer
 
 from consumers.files.options import FileOptions
 from models.errors import MoodwireError
-from models.ngrams.options import NgramOptions, Smoothing
+from models.ngrams.options import NgramOptions
 from service.cli.file_options import with_file_options
 from service.cli.method_options import (
     AddK,
@@ -29,6 +29,7 @@ from service.cli.method_options import (
     TargetError,
     Tolerance,
     are_events,
+    chosen_smoothing,
 )
 from service.cli.options import Config
 
@@ -74,6 +75,7 @@ def train(
 ) -> None:
     """Build a model from labelled posts, or adapt one to them."""
     from consumers.files.labelled import read_labelled
+    from models.evaluation import is_mostly_unrated
     from models.lexicons.files import read_lexicon
     from models.maxent.gis import Schedule
     from models.model_file import load_model, save_model
@@ -82,14 +84,13 @@ def train(
     from service.settings import load_settings
 
     _check_output(out, [*files, *(lexicon or ())])
-    usual: Smoothing = (
-        "add-k" if add_k else "unigram-prior" if prior_strength else "laplace" if order == 1 else "kneser-ney"
-    )
+    if base and held_out:
+        raise MoodwireError("an adapted model keeps its base's blend, so --held-out doesn't apply")
     options = Options(
         spelling=spelling,
         ngrams=NgramOptions(
             order,
-            smoothing or usual,
+            chosen_smoothing(smoothing, order, add_k, prior_strength),
             binary,
             prune_count=prune_count,
             prune_entropy=prune_entropy,
@@ -103,20 +104,24 @@ def train(
             min_count=min_count, min_bigram_count=min_bigram_count, variance=variance, held_out=held_out
         ),
     )
-    if are_events(files, events):
+    if are_events(files, events, file_options):
         if base or options != Options(schedule=options.schedule, variance=options.variance):
             raise MoodwireError("with event files, only MaxEnt's options and --real-values apply")
         _train_events(files, out, options.schedule, variance, real_values)
         return
+    if not real_values:
+        raise MoodwireError("--no-real-values is for event files")
     base_model = load_model(base) if base else None
     texts, labels = read_labelled(files, replace(file_options, fields=load_settings(config).fields))
+    if base_model and is_mostly_unrated(base_model, texts):
+        raise MoodwireError("most texts are in a language that the base can't read; train without --base")
     with _progress(f"Reading the features of {len(texts):,} posts") as on_iteration:
         model = train_model(texts, labels, options, base_model, on_iteration=on_iteration)
     data = model.metadata["data"] | {"files": [file.name for file in files]}
     model = replace(model, metadata=model.metadata | {"data": data})
     save_model(model, out)
     print(
-        f"Wrote {out}: model {model.version}, {len(texts):,} posts, {len(model.space.vocabulary):,} words, "
+        f"Wrote {out}: model {model.version}, {len(texts):,} posts, "
         f"language {model.language.tag or 'unknown'}, classes {', '.join(model.classes)}"
     )
 

@@ -93,6 +93,14 @@ def test_bad_events_are_refused_with_cause_and_place(content, message, tmp_path)
         ("weather.dat", "evaluate weather.dat", "needs --model"),
         ("weather.dat", "train weather.dat --out n --order 2", "only MaxEnt's options"),
         ("posts.jsonl", "train posts.jsonl --out n --base m --order 2", "keeps its base's n-gram order"),
+        ("posts.jsonl", "train posts.jsonl --out n --base m --held-out 0.2", "keeps its base's blend"),
+        ("posts.jsonl --language es", "train posts.jsonl --out n --base m --spelling", "English only"),
+        ("posts.jsonl", "train posts.jsonl --out n --smoothing katz --add-k 2", "both add-k and katz"),
+        ("posts.jsonl", "train posts.jsonl --out n --add-k 2 --prior-strength 9", "both add-k and unigram"),
+        ("posts.jsonl", "train posts.jsonl --out n --no-real-values", "is for event files"),
+        ("posts.jsonl", "train posts.jsonl --out n --language russian", "a code such as en"),
+        ("weather.dat", "train weather.dat --out n --label-column x", "don't apply to event files"),
+        ("weather.dat", "evaluate weather.dat --model m --encoding utf-16", "don't apply to event files"),
     ],
 )
 def test_choices_that_do_not_go_together_are_refused(first, second, message):

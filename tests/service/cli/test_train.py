@@ -42,3 +42,10 @@ def test_evaluate_goes_by_a_posts_language_tag_as_score_does(tmp_path):
 def test_the_training_file_is_never_overwritten(labelled):
     with pytest.raises(MoodwireError, match="one of the inputs"):
         run("train", labelled, "--out", labelled)
+
+
+def test_adapting_to_a_language_that_would_stay_unrated_is_refused(tmp_path):
+    file = tmp_path / "es.csv"
+    file.write_text("text,label\nel servicio de la tienda es muy malo,negative\n")
+    with pytest.raises(MoodwireError, match="train without --base"):
+        run("train", file, "--out", tmp_path / "m", "--base", "default")

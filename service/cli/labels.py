@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -21,8 +22,9 @@ def import_labels(files: list[Path], config: Config = None, *, file_options: Fil
     """Store the labels in files. If a row is bad, none is stored."""
     from service.retraining.label_files import read_label_files
     from service.retraining.labels import add_labels
+    from service.settings import load_settings
 
-    labels = read_label_files(files, file_options)
+    labels = read_label_files(files, replace(file_options, fields=load_settings(config).fields))
     print(json.dumps({"accepted": len(labels), "changed": add_labels(open_store(config), labels)}))
 
 

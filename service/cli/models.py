@@ -60,11 +60,12 @@ def pull(
     config: Config = None,
 ) -> None:
     """Write a version to a file, and print the file's name."""
+    from models.model_file import write_model_file
     from service.retraining import registry
 
     loaded = registry.pull(open_store(config), version)
     out = out or Path(f"{loaded.version}.model")
-    out.write_bytes(loaded.file)
+    write_model_file(loaded.file, out)
     print(out)
 
 

@@ -120,7 +120,8 @@ def _build(
     incumbent = Incumbent(active, np.frombuffer(read_note(store, active.version, ANSWERS) or b"", ANSWER))
     candidate = build_candidate(data.texts, data.labels, train_on, incumbent, base)
     promoted, reason, scores = judge(candidate.evidence, settings)
-    report = Report(len(labels), description, options.record(), active.version, scores, promoted, reason)
+    used = candidate.model.metadata["settings"]
+    report = Report(len(labels), description, used, active.version, scores, promoted, reason)
     # Read back from its file, so that what is published is known to load.
     loaded = LoadedModel.parse(dump_model(candidate.model), "the candidate")
     return Built(loaded, adapted_from, report, candidate.answers)

@@ -11,7 +11,7 @@ import numpy as np
 
 from models.arrays import Bytes, Singles
 from models.behaviour.suite import behaviour_cases, pass_rates
-from models.evaluation import BATCH, evaluate
+from models.evaluation import BATCH, evaluate, is_mostly_unrated
 from models.model import Model
 from models.text.scanner import tokenise
 from service.retraining.gate import Evidence
@@ -72,9 +72,10 @@ def build_candidate(
 
 def _checks(candidate: Model, active: Model, base: Model | None) -> list[Score]:
     """The general set and the behaviour suite are English, so they are not used for another language."""
-    if candidate.language.tag not in (LANGUAGE_OF_CHECKS, ""):
-        return []
     texts, labels = _general_set()
+    tag = candidate.language.tag
+    if tag != LANGUAGE_OF_CHECKS and (tag or is_mostly_unrated(candidate, texts)):
+        return []
 
     def general(model: Model) -> float:
         return evaluate(model, texts, labels).macro_recall

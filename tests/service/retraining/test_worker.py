@@ -1,6 +1,8 @@
 import json
+import math
 import time
 from dataclasses import replace
+from itertools import cycle, product
 from threading import Event
 
 import pytest
@@ -11,6 +13,9 @@ from consumers.pipeline.shared_model import fetch_model, offer_base
 from consumers.store.config import read_config
 from consumers.store.connection import Store
 from consumers.store.models import read_entries, read_swaps
+from models.model_file import save_model
+from models.training.options import Options
+from models.training.train import train
 from service.cli.app import app
 from service.retraining import attempt
 from service.retraining.labels import add_labels, parse_labels
@@ -20,6 +25,7 @@ from service.retraining.role import retrain_once
 from service.retraining.schedule import Standing, is_due, request_retrain
 from service.retraining.settings import RetrainSettings
 from service.retraining.worker import Worker
+from tests.support.api import client_of
 from tests.support.labelling import flipped, label_of, lesson, ordinary_labels, shipped, small_model
 from tests.support.stack import environment_of, settings_for
 
@@ -164,6 +170,14 @@ def test_a_pushed_model_that_a_person_promoted_is_what_gets_adapted(scene):
     assert read_entries(scene.store)[version].base == small_model().version
 
 
+def test_a_pushed_model_shows_the_data_and_settings_in_its_file(scene, tmp_path):
+    save_model(train(["good", "bad"], [2, 0], Options(variance=math.inf)), tmp_path / "mine")
+    version = scene.run("models", "push", tmp_path / "mine").strip()
+    shown = client_of(scene.settings).get(f"/api/v1/models/{version}").json()
+    assert (shown["data"]["posts"]["positive"], shown["settings"]["min_count"]) == (1, 1)
+    assert json.loads(scene.run("models", "show", version)) == shown
+
+
 def test_corpora_train_a_model_for_another_language_from_scratch(redis_url, tmp_path):
     words = {"negative": "horrible", "neutral": "azul", "positive": "estupendo"}
     rows = [
@@ -182,6 +196,31 @@ def test_corpora_train_a_model_for_another_language_from_scratch(redis_url, tmp_
         scene.turn()
     assert "es.jsonl" in read_decisions(scene.store)[0].reason
     assert scene.turn() is None
+
+
+def test_a_language_with_no_list_of_common_words_is_not_judged_on_english(redis_url, tmp_path):
+    names = ["".join(letters) for letters in product("bdgklmtvz", "aeiou", "bdgklmtvz", "aeiou")]
+    words = {"negative": "rossz", "neutral": "kedd", "positive": "remek"}
+    rows = [
+        f"szerintem {name}k nagyon {word},{label}" for name, (label, word) in zip(names, cycle(words.items()))
+    ]
+    (corpus := tmp_path / "hu.csv").write_text("\n".join(["text,label", *rows[:600]]))
+    decision = Scene(redis_url, corpora=[corpus]).once()
+    assert decision.promoted, decision.reason
+
+
+def test_import_finds_the_text_where_the_settings_say(scene, tmp_path):
+    (config := tmp_path / "moodwire.toml").write_text('[fields]\ntext = "message.said"\n')
+    (file := tmp_path / "labels.jsonl").write_text('{"message": {"said": "so zorpish"}, "label": "negative"}')
+    scene.run("labels", "import", file, "--config", config)
+    assert json.loads(scene.run("labels", "export"))["text"] == "so zorpish"
+
+
+def test_exported_labels_are_imported_as_the_same_texts(scene, tmp_path):
+    texts = ["fish &amp; chips &lt;3", "RT @a: two\nlines", ' "quoted" ', "=1+1", "null", "a\u2028b", "{}"]
+    scene.send([{"text": text, "label": "neutral"} for text in texts])
+    (file := tmp_path / "labels.jsonl").write_text(scene.run("labels", "export"))
+    assert json.loads(scene.run("labels", "import", file)) == {"accepted": len(texts), "changed": 0}
 
 
 def test_the_commands_from_import_to_rollback(scene, tmp_path):

@@ -84,7 +84,7 @@ def _discounted(level: Level, discount: Callable[[Doubles], Doubles]) -> Doubles
     # A context with only large counts gives nothing up. One more count keeps unseen words possible there.
     seen = ratio(kept, np.where(after < before * (1 - 1e-9), before, after + 1))
     is_unigrams = not (level.contexts.any() or level.shorter.any())
-    return _with_room_for_unk(seen) if is_unigrams and len(seen) < FEW_WORDS and not seen[0].any() else seen
+    return _with_room_for_unk(seen) if is_unigrams and len(seen) < FEW_WORDS else seen
 
 
 def _with_room_for_unk(unigrams: Doubles) -> Doubles:
@@ -94,10 +94,10 @@ def _with_room_for_unk(unigrams: Doubles) -> Doubles:
     once, and the training posts themselves would be labelled wrongly. Among many, it measures better.
     """
     for column in unigrams.T:
-        if column.any():
+        if column.any() and np.count_nonzero(column == 0) > 1:
             for_each_unseen = UNSEEN_SHARE * column[column > 0].min()
             rest = 1 - column.sum() - for_each_unseen * np.count_nonzero(column[1:] == 0)
-            column[0] = rest if rest > for_each_unseen else 0
+            column[0] += rest if rest > for_each_unseen else 0
     return unigrams
 
 

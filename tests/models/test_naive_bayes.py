@@ -85,8 +85,9 @@ def test_a_model_file_with_faulty_ngrams_is_refused():
 
 
 @pytest.mark.parametrize("smoothing", get_args(Smoothing))
-def test_a_word_seen_once_speaks_for_its_own_class(smoothing):
+@pytest.mark.parametrize("unknown", ["", "x9" * 30])
+def test_a_word_seen_once_speaks_for_its_own_class(smoothing, unknown):
     options = Options(ngrams=NgramOptions(smoothing=smoothing))
-    model = train(["I love it", "I hate it"], ["positive", "negative"], options)
+    model = train([f"I love it so {unknown}", f"I hate it too {unknown}"], ["positive", "negative"], options)
     love, hate = explain(model, ["love", "hate"])
     assert love.nb.score > 0 > hate.nb.score

@@ -68,7 +68,8 @@ class Vocabulary:
     def corrections(self) -> Indices:
         """The id of each word that the speller can correct to, and UNKNOWN last, for ABSENT to index."""
         targets = self.speller.hashes[: self.speller.target_count] if self.speller else self.hashes[:0]
-        return np.maximum(np.append(find_all(self.slots, targets), ABSENT), UNKNOWN).astype(np.int32)
+        ids: Indices = np.maximum(np.append(find_all(self.slots, targets), ABSENT), UNKNOWN).astype(np.int32)
+        return ids
 
     @cached_property
     def roles(self) -> Bytes:

@@ -109,7 +109,7 @@ VOLUME = _record(
     day=WINDOW,  # for the usual share of reposts
     alarm=ALARM,
 )
-SILENCE = _record("minutes", "missed", peaks=PEAKS, alarm=ALARM)
+SILENCE = _record("minutes", "missed", "pace", peaks=PEAKS, alarm=ALARM)  # pace: posts a minute before a gap
 TOPIC = _record("age", seasons=SEASONS, sentiment=SENTIMENT, volume=VOLUME, silence=SILENCE)
 
 RULE = _record(

@@ -166,6 +166,12 @@ def test_an_office_that_closes_every_night_is_not_silent():
     assert alerts(posts(*day * 10)) == []
 
 
+@pytest.mark.parametrize(("rate", "found"), [(0.2, []), (0, ["silent"])])
+def test_a_holiday_s_trickle_is_no_silence_but_a_feed_that_never_wakes_is(rate, found):
+    day = [(8 * HOUR, 0.2, 0.2), (10 * HOUR, 20, 0.2), (6 * HOUR, 0.2, 0.2)]
+    assert kinds(alerts(posts(*day * 9, (DAY, rate, 0.2), *day), off=["sentiment"])) == found
+
+
 def test_a_rush_of_undated_posts_that_ends_is_no_silence():
     assert alerts(posts((58, 0, 0), (4, 50_000, 0.2), (5 * HOUR, 0, 0))) == []
 

@@ -16,6 +16,8 @@ from typing import Any, TypeVar, cast
 import numba
 from platformdirs import user_cache_path
 
+from models.unsigned_indices import Compiler
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 ROOT = Path(__file__).parent.parent
@@ -23,7 +25,10 @@ OWN_IMPORT = re.compile(r"^from ((?:models|consumers|service)[\w.]*) import (\([
 
 
 def kernel(function: Function) -> Function:
-    """Compiles on first call. The kernel releases the GIL, so Kafka's heartbeats go on beside it."""
+    """Compiles on first call. The kernel releases the GIL, so Kafka's heartbeats go on beside it.
+
+    No index is checked, and none held in a variable may be negative. NUMBA_BOUNDSCHECK=1 finds both faults.
+    """
     return _compile(function, inline="never")
 
 
@@ -34,7 +39,8 @@ def inlined(function: Function) -> Function:
 
 def _compile(function: Function, inline: str) -> Function:
     numba.config.CACHE_DIR = str(_cache_folder(function.__module__))
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", inline=inline)(function))
+    jit = numba.njit(cache=True, nogil=True, error_model="numpy", inline=inline, pipeline_class=Compiler)
+    return cast(Function, jit(function))
 
 
 @cache
@@ -47,7 +53,7 @@ def _cache_folder(module: str) -> Path:
             sources[name] = _source(name)
             for package, members in OWN_IMPORT.findall(sources[name]):
                 pending += [package, *(f"{package}.{member}" for member in re.findall(r"\w+", members))]
-    digest = hashlib.sha256("".join(sources.values()).encode()).hexdigest()[:16]
+    digest = hashlib.sha256(f"{numba.config.BOUNDSCHECK}{sources}".encode()).hexdigest()[:16]
     return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("moodwire") / "kernels") / digest
 
 

@@ -105,7 +105,7 @@ def typing_cost(typed: Bytes, meant: Bytes, limit: float, costs: Singles) -> flo
         for column in range(len(typed)):
             replaced = costs[row, column] + SUBSTITUTION[typed[column] - A, meant[row] - A]
             cost = min(cost + costs[put_in, column], min(replaced, costs[row, column + 1] + left_out))
-            if typed[column] == meant[row - 1] and typed[column - 1] == meant[row] and row and column:
+            if row and column and typed[column] == meant[row - 1] and typed[column - 1] == meant[row]:
                 cost = min(cost, costs[row - 1, column - 1] + np.float32(SWAP))
             costs[row + 1, column + 1] = cost
             lowest = min(lowest, cost)

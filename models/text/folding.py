@@ -5,7 +5,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from models.arrays import Bools, Bytes, Indices, Integers
+from models.arrays import Bools, Bytes, Indices
 from models.errors import MoodwireError
 from models.kernels import inlined, kernel
 from models.text.characters import (
@@ -25,7 +25,6 @@ SEPARATOR = 0xFF  # never part of UTF-8
 FIRST_LEAD_BYTE = 0xC0
 FIRST_JAMO, LAST_JAMO = 0x1160, 0x11FF  # Korean vowels and finals, which compose as accents do
 LENGTH_MASK = (1 << LENGTH_BITS) - 1
-ONE = np.uint64(1)
 LARGEST_BATCH = 2**31 - 1
 # Composing takes quadratic time on a run of accents, so a long text is composed in pieces.
 PIECE_LENGTH = 500
@@ -34,7 +33,10 @@ PIECE = re.compile(rf".{{1,{PIECE_LENGTH - 50}}}\S{{0,50}}", re.DOTALL)
 
 def fold(texts: list[str]) -> tuple[Bytes, Bytes]:
     """The folded bytes and their traits: a space, then each text followed by a byte of the sort END."""
-    encoded = [text.encode("utf-8", "surrogatepass") for text in texts]
+    try:
+        encoded = list(map(str.encode, texts))
+    except UnicodeEncodeError:  # half of a surrogate pair
+        encoded = [text.encode("utf-8", "surrogatepass") for text in texts]
     raw, size, accented = _joined(encoded)
     if accented:
         for post in accented:
@@ -50,12 +52,11 @@ def fold(texts: list[str]) -> tuple[Bytes, Bytes]:
 def _joined(encoded: list[bytes]) -> tuple[Bytes, int, list[int]]:
     """The texts in one buffer, room enough for them folded, and which of them have loose accents."""
     raw = np.frombuffer(bytes([SEPARATOR]).join([*encoded, b""]), np.uint8)
-    wide = np.flatnonzero(raw >= FIRST_LEAD_BYTE)
-    unknown, accented = np.empty(len(wide), np.int32), np.zeros(len(encoded), np.bool_)
-    size, unknowns = _measure(raw, wide, CHARACTERS.table, unknown, accented)
+    unknown, accented = np.empty(len(raw) // 2, np.int32), np.zeros(len(encoded), np.bool_)
+    size, unknowns = _measure(raw, CHARACTERS.table, unknown, accented)
     if unknowns:
         CHARACTERS.learn(np.unique(unknown[:unknowns]).tolist())
-        size, _ = _measure(raw, wide, CHARACTERS.table, unknown, accented)
+        size, _ = _measure(raw, CHARACTERS.table, unknown, accented)
     return raw, size, accented.nonzero()[0].tolist()
 
 
@@ -80,15 +81,12 @@ def _decode(raw: Bytes, position: int) -> tuple[int, int]:
 
 
 @kernel
-def _measure(
-    raw: Bytes, wide: Integers, table: CharacterTable, unknown: Indices, accented: Bools
-) -> tuple[int, int]:
-    """The folded size at most, and how many code points it has put in `unknown`.
-
-    `wide` has the positions of separators and of characters beyond ASCII.
-    """
+def _measure(raw: Bytes, table: CharacterTable, unknown: Indices, accented: Bools) -> tuple[int, int]:
+    """The folded size at most, and how many code points it has put in `unknown`."""
     size, unknowns, post = len(raw) + 1, 0, 0
-    for position in wide:
+    for position in range(len(raw)):
+        if raw[position] < FIRST_LEAD_BYTE:
+            continue
         if raw[position] == SEPARATOR:
             post += 1
             continue
@@ -112,13 +110,10 @@ def _fold(raw: Bytes, table: CharacterTable, text: Bytes, traits: Bytes) -> int:
     while position < len(raw):
         byte = raw[position]
         if byte < 0x80:
-            # Unsigned, which spares this loop numba's checks for negative indices.
-            source, target = np.uint64(position), np.uint64(size)
             while byte < 0x80:  # a separator ends the buffer
-                text[target], traits[target] = pool[byte], pool_traits[byte]
-                source, target = source + ONE, target + ONE
-                byte = raw[source]
-            position, size = np.int64(source), np.int64(target)  # type: ignore[assignment]
+                text[size], traits[size] = pool[byte], pool_traits[byte]
+                position, size = position + 1, size + 1
+                byte = raw[position]
         elif byte == SEPARATOR:
             text[size], traits[size] = ord("\n"), END
             position, size = position + 1, size + 1

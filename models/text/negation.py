@@ -6,6 +6,8 @@ from models.text.grammar import CONTRAST, DENIAL, ENDS_CLAUSE, ENDS_SENTENCE, NE
 from models.text.terms import CONCEDED, IN_HASHTAG, NEGATED, NEW_CLAUSE, Terms
 from models.text.tokens import WORD
 
+NO_TERM = -2  # not next to term 0
+
 
 @kernel
 def mark_scopes(terms: Terms, roles: Bytes, kinds: Bytes) -> None:
@@ -13,7 +15,7 @@ def mark_scopes(terms: Terms, roles: Bytes, kinds: Bytes) -> None:
     first_term, ids, marks, sources = terms
     for post in range(len(first_term) - 1):
         first, last = first_term[post], first_term[post + 1]
-        scope, negator, unconceded, last_word = 0, -1, first, -1
+        scope, negator, unconceded, last_word = 0, NO_TERM, first, NO_TERM
         for term in range(first, last):
             role, mark = roles[ids[term]], marks[term]
             if mark & NEW_CLAUSE and not (negator == term - 1 and mark & ~marks[negator] & IN_HASHTAG):

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import tzinfo
+from itertools import repeat
 
 import numpy as np
 
@@ -24,19 +25,25 @@ def language_code(tag: str | None) -> str:
 
 
 def to_columns(posts: list[Post], records: Indices, zone: tzinfo) -> Posts:
-    ids = ["" if post.id is None else f"{post.id}" for post in posts]
+    ids = _as_text([post.id for post in posts])
     if "+" in "".join(ids):
         ids = ["" if SCIENTIFIC.fullmatch(post_id) else post_id for post_id in ids]
     tags = [post.lang for post in posts]
     codes = {tag: language_code(tag) for tag in set(tags)}
-    flags = bytearray([post.flags | REPOST if post.text[:4] == "RT @" else post.flags for post in posts])
+    texts = [post.text for post in posts]
+    flags = np.frombuffer(bytes([post.flags for post in posts]), np.uint8)
+    reposts = np.frombuffer(bytes(map(str.startswith, texts, repeat("RT @"))), np.uint8)
     return Posts(
         ids=ids,
-        texts=[post.text for post in posts],
+        texts=texts,
         times=milliseconds([post.created_at for post in posts], zone),
         langs=[codes[tag] for tag in tags],
-        authors=["" if post.author is None else f"{post.author}" for post in posts],
-        flags=np.frombuffer(flags, np.uint8),
+        authors=_as_text([post.author for post in posts]),
+        flags=flags | reposts * REPOST,
         records=records,
         topics=[post.topics for post in posts],
     )
+
+
+def _as_text(names: list[str | int | None]) -> list[str]:
+    return [name if type(name) is str else "" if name is None else str(name) for name in names]

@@ -4,9 +4,10 @@ import logging
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import groupby
 from typing import Any
 
-from confluent_kafka import Consumer, KafkaError, KafkaException, TopicCollection, TopicPartition
+from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicCollection, TopicPartition
 from confluent_kafka.admin import AdminClient
 
 from consumers.kafka.client import (
@@ -121,8 +122,9 @@ class ConfluentClient:
     def _by_partition(self, messages: list[Any]) -> dict[Partition, Records]:
         polled: dict[Partition, Records] = {}
         runs: dict[tuple[str, int], list[Any]] = {}
-        for message in messages:
-            runs.setdefault((message.topic(), message.partition()), []).append(message)
+        for number, neighbours in groupby(messages, Message.partition):
+            for topic, same in groupby(neighbours, Message.topic):
+                runs.setdefault((topic, number), []).extend(same)
         for key, run in runs.items():
             if cursor := self._cursors.get(Partition(*key)):
                 if records := cursor.take(run, self._consumer.seek):

@@ -8,9 +8,10 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import filterfalse
 from typing import Any
 
-from confluent_kafka import OFFSET_END, KafkaError, KafkaException, TopicPartition
+from confluent_kafka import OFFSET_END, KafkaError, KafkaException, Message, TopicPartition
 
 from consumers.kafka.client import NO_EPOCH, OutOfRange, Partition, Records
 
@@ -43,8 +44,8 @@ class Cursor:
 
     def take(self, messages: list[Any], seek: Callable[[TopicPartition], None]) -> Records | None:
         """Moves past the partition's next messages. None if that is no move; may raise OutOfRange."""
-        records = [message for message in messages if message.error() is None]
-        events = [message for message in messages if message.error()] if len(records) < len(messages) else []
+        records = list(filterfalse(Message.error, messages))
+        events = list(filter(Message.error, messages)) if len(records) < len(messages) else []
         if self.check is Check.WAITING or (records and self._may_ask and _epoch_of(records[0]) != self.epoch):
             seek(TopicPartition(*self.partition, self.offset, leader_epoch=self.epoch))
             self.check = Check.ASKED
@@ -58,9 +59,9 @@ class Cursor:
         if self.offset == before:
             return None
         return Records(
-            [record.value() for record in records],
-            [record.offset() for record in records],
-            [record.timestamp()[1] for record in records],
+            list(map(Message.value, records)),
+            list(map(Message.offset, records)),
+            [time for _, time in map(Message.timestamp, records)],
         )
 
     @property

@@ -37,7 +37,7 @@ bench: .venv/installed-dev
 
 constraints: | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
-	$(BIN)/uv pip compile pyproject.toml --all-extras --upgrade --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --extra dev --extra fast --upgrade --python-version 3.11 \
 		--quiet --no-header --no-annotate --output-file constraints.txt
 
 $(BIN)/pip:

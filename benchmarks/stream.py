@@ -23,8 +23,11 @@ OTHER_LANGUAGES = [
 ]
 
 
-def consume(rig: Rig, topic: str, posts: int, client: str, topics: dict[str, list[str]]) -> Run:
-    with rig.running([*MOODWIRE, "consume"], rig.environment(topic, client, topics)) as child:
+def consume(
+    rig: Rig, topic: str, posts: int, client: str, topics: dict[str, list[str]], examples: bool = True
+) -> Run:
+    environment = rig.environment(topic, client, topics) | {"MOODWIRE_EXAMPLES__ENABLED": str(examples)}
+    with rig.running([*MOODWIRE, "consume"], environment) as child:
         return rig.drain(child, posts)
 
 
@@ -40,6 +43,7 @@ def headline(bench: Bench) -> Iterator[Row]:
     quix, loop = peer("quix_vader", rig.folder / "quix"), peer("fasttext_loop", bench.fasttext_model)
     yield "Quix Streams + VADER", f"{quix:,.0f} posts/s", ""
     yield "Tuned confluent-kafka + fastText loop", f"{loop:,.0f} posts/s", ""
+    anonymous = rig.filled_topic(post | {"author": ""} for post in plain_posts(bench.tweets, posts))
     many = keyword_topics(bench.tweets, 1000)
     for client in CLIENTS:
         rate, megabytes = consume(rig, topic, posts, client, topics)
@@ -48,6 +52,12 @@ def headline(bench: Bench) -> Iterator[Row]:
             f"{ratio(rate, quix)} Quix, {ratio(rate, loop)} the loop, {rate / bare:.0%} of the bare client"
         )
         yield f"Moodwire, {client}", f"{rate:,.0f} posts/s, {megabytes:.0f} MB", beside
+        plain = consume(rig, anonymous, posts, client, topics, examples=False).rate
+        yield (
+            "… with examples off and no authors",
+            f"{plain:,.0f} posts/s",
+            f"they cost {1 - rate / plain:.0%}",
+        )
         with_many = consume(rig, topic, posts, client, many).rate
         yield "… with 1,000 topics", f"{with_many:,.0f} posts/s", f"{ratio(with_many, rate)} 20 topics"
         command = [*MOODWIRE, "consume", "--workers", "2"]

@@ -52,7 +52,7 @@ class Sampler:
         allowed = self._allowance(counted, now)
         rows = np.arange(len(ranks))
         if allowed < len(rows):
-            # A crowd gets the root of its size, so that a spike is well sampled; the last hours get more still.
+            # A crowd gets the root of its size, so a spike is well sampled; the last hours get more still.
             ages = np.clip(now - seconds[matches.posts], QUARTER, DAY)
             rows = np.argpartition(draws * np.sqrt(crowds) * ages, allowed)[:allowed]
         chosen = matches.posts[rows]

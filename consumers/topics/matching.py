@@ -137,7 +137,9 @@ def _try_topics(
     for post in range(len(flags)):
         own[0], owned = any_post, 1
         for row in range(hits.first[post] - len(post_atoms), hits.first[post + 1]):
-            atom = hits.atoms[row] if row >= hits.first[post] else post_atoms[row - hits.first[post], post]
+            atom = (
+                hits.atoms[row] if row >= hits.first[post] else post_atoms[hits.first[post] - row - 1, post]
+            )
             if atom != NO_ATOM and scratch.atom_seen_in[atom] != post:
                 scratch.atom_seen_in[atom] = post
                 own[owned] = atom

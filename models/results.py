@@ -1,10 +1,9 @@
 """The public form of scores, for the CLI and the API."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import asdict
 
 from models.labels import LABELS, UNRATED
 from models.model import Scores
@@ -29,11 +28,3 @@ def result_columns(scores: Scores) -> Results:
     for post in np.flatnonzero(scores.labels == UNRATED).tolist():
         probabilities[post] = None
     return Results([LABELS[label] for label in scores.labels.tolist()], probabilities)
-
-
-def public_results(scores: Scores) -> list[dict[str, Any]]:
-    """For each post its `label`, and its `probabilities` by name, or None when it is unrated."""
-    return [
-        {"label": label, "probabilities": probabilities and asdict(probabilities)}
-        for label, probabilities in zip(*result_columns(scores), strict=True)
-    ]

@@ -1,12 +1,14 @@
 """One JSON line for each post."""
 
+from collections.abc import Sequence
 from itertools import repeat
 from typing import BinaryIO
 
 import msgspec
 
+from consumers.formats.posts import Posts
 from models.explanation import Explanation
-from models.results import Probabilities
+from models.results import Probabilities, Results
 from service.scoring.scored import Scored
 
 
@@ -18,12 +20,16 @@ class Line(msgspec.Struct, gc=False, omit_defaults=True):
     explanation: Explanation | None = None
 
 
+def lines_of(posts: Posts, results: Results, explanations: Sequence[Explanation] | None) -> list[Line]:
+    ids = [post_id or None for post_id in posts.ids]
+    return list(map(Line, ids, posts.texts, *results, explanations or repeat(None)))
+
+
 class JsonOutput:
     def __init__(self, stream: BinaryIO) -> None:
         self.stream = stream
         self.encoder = msgspec.json.Encoder()
 
     def write(self, scored: Scored) -> None:
-        ids = [post_id or None for post_id in scored.posts.ids]
-        lines = map(Line, ids, scored.posts.texts, *scored.results, scored.explanations or repeat(None))
+        lines = lines_of(scored.posts, scored.results, scored.explanations)
         self.stream.write(self.encoder.encode_lines(lines))

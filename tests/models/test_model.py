@@ -5,7 +5,7 @@ from models.explanation import explain
 from models.labels import LABELS, UNRATED
 from models.model import POSTS_AT_ONCE
 from models.model_file import load_model
-from models.results import public_results
+from models.results import result_columns
 from models.text.scanner import tokenise
 
 TEXTS = [
@@ -34,7 +34,7 @@ def test_a_post_scores_the_same_alone_and_in_a_large_batch(model):
 
 
 def test_an_empty_batch_has_no_scores(model):
-    assert public_results(model.score(tokenise([]), [])) == []
+    assert result_columns(model.score(tokenise([]), [])) == ([], [])
 
 
 def test_a_tag_decides_where_it_names_a_language(model):
@@ -58,7 +58,7 @@ def test_a_tag_decides_where_it_names_a_language(model):
     ],
 )
 def test_another_language_is_unrated_without_a_tag(model, text):
-    assert public_results(model.score(tokenise([text]))) == [{"label": "unrated", "probabilities": None}]
+    assert result_columns(model.score(tokenise([text]))) == (["unrated"], [None])
 
 
 @pytest.mark.parametrize("text", ["👍", "ok", "@a https://t.co/x", "I love 東京", "Beyoncé at Café Tacvba"])

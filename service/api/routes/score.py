@@ -1,9 +1,9 @@
 """Scoring posts on request. The body is read by the decoder that the consumers use."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from consumers.formats.decoder import Decoder
@@ -14,9 +14,10 @@ from models.blend import Classifier
 from models.errors import MoodwireError
 from models.explanation import explain as explanations_of
 from models.model import Model
-from models.results import public_results
+from models.results import result_columns
 from models.text.scanner import tokenise
 from service.api.context import known_topic
+from service.scoring.json_output import lines_of
 
 router = APIRouter(tags=["score"])
 
@@ -35,24 +36,41 @@ class Many(msgspec.Struct):
     posts: list[msgspec.Raw] | None = None
 
 
+class Query(msgspec.Struct, frozen=True):
+    """Read here, because FastAPI's own reading would take as long as scoring the post."""
+
+    explain: Annotated[bool, msgspec.Meta(description="Add each feature's part in each classifier")] = False
+    classifier: Classifier | None = None
+    topic: Annotated[str, msgspec.Meta(description="Read this topic's neutral words as neutral")] = ""
+
+
+NO_QUERY = Query()
+PARAMETERS = [
+    {"name": name, "in": "query", "schema": schema}
+    for name, schema in msgspec.json.schema(Query)["$defs"]["Query"]["properties"].items()
+]
 ENVELOPE = msgspec.json.Decoder(Many | list[msgspec.Raw])
 
 
-@router.post("/score", openapi_extra={"requestBody": BODY})
-async def score(
-    request: Request,
-    explain: Annotated[bool, Query(description="Add each feature's part in each classifier")] = False,
-    classifier: Classifier | None = None,
-    topic: Annotated[str | None, Query(description="Read this topic's neutral words as neutral")] = None,
-) -> Response:
+@router.post("/score", openapi_extra={"requestBody": BODY, "parameters": PARAMETERS})
+async def score(request: Request) -> Response:
     """One post gives one result. A list, bare or under `texts` or `posts`, gives `results`."""
-    body, services = await request.body(), request.app.state.services
-    model = services.model.current
-    neutral_words = (await run_in_threadpool(known_topic, topic, services)).neutral_words if topic else ()
-    if len(body) <= INLINE_BYTES and not explain:
-        answer = _answer(body, model, classifier, explain, neutral_words)
-    else:
-        answer = await run_in_threadpool(_answer, body, model, classifier, explain, neutral_words)
+    body, services, query = await request.body(), request.app.state.services, NO_QUERY
+    if request.scope["query_string"]:
+        try:
+            query = msgspec.convert(dict(request.query_params), Query, strict=False)
+        except msgspec.ValidationError as error:
+            raise MoodwireError(f"The query is wrong: {error}") from error
+    topic = await run_in_threadpool(known_topic, query.topic, services) if query.topic else None
+    arguments = (
+        body,
+        services.model.current,
+        query.classifier,
+        query.explain,
+        topic.neutral_words if topic else (),
+    )
+    is_quick = len(body) <= INLINE_BYTES and not query.explain
+    answer = _answer(*arguments) if is_quick else await run_in_threadpool(_answer, *arguments)
     return Response(answer, media_type="application/json")
 
 
@@ -69,39 +87,33 @@ def _answer(
     _check_count(len(posts))
     tokens = tokenise(posts.texts)
     muted = muted_tokens(tokens, phrases_of(neutral_words)) if neutral_words else None
-    results: list[dict[str, Any]] = public_results(
-        model.score(tokens, posts.langs, classifier=classifier, muted=muted)
-    )
-    for result, post_id, text in zip(results, posts.ids, posts.texts, strict=True):
-        result["id"], result["text"] = post_id or None, text
+    results = result_columns(model.score(tokens, posts.langs, classifier=classifier, muted=muted))
+    explanations = None
     if explain:
         if len(posts) > MAX_EXPLAINED_POSTS or sum(map(len, posts.texts)) > MAX_EXPLAINED_CHARACTERS:
             raise MoodwireError(
                 f"At most {MAX_EXPLAINED_POSTS} posts and {MAX_EXPLAINED_CHARACTERS:,} characters "
                 "are explained at once."
             )
-        for result, explanation in zip(results, explanations_of(model, posts.texts, muted), strict=True):
-            result["explanation"] = explanation
-    return msgspec.json.encode(results[0] if many is None and len(results) == 1 else {"results": results})
+        explanations = explanations_of(model, posts.texts, muted)
+    lines = lines_of(posts, results, explanations)
+    return msgspec.json.encode(lines[0] if many is None and len(lines) == 1 else {"results": lines})
 
 
 def _records(body: bytes) -> list[bytes] | None:
     """None if the body is itself one record."""
     try:
-        envelope = ENVELOPE.decode(repair_json(body))
+        try:
+            envelope = ENVELOPE.decode(body)
+        except msgspec.DecodeError:
+            envelope = ENVELOPE.decode(repair_json(body))
     except (ValueError, RecursionError) as error:
         raise MoodwireError(
             f'The body must be JSON such as {{"text": "…"}}, or a list of those: {error}'
         ) from error
-    items = (
-        envelope
-        if isinstance(envelope, list)
-        else envelope.texts
-        if envelope.posts is None
-        else envelope.posts
-    )
+    items = envelope if isinstance(envelope, list) else envelope.posts or envelope.texts
     if items is None:
-        return None
+        return None if envelope == Many() else []
     _check_count(len(items))
     return [b'{"text":%b}' % item if item.startswith(b'"') else item for item in map(bytes, items)]
 

@@ -39,6 +39,7 @@ class Oracle:
                 "fetch.wait.max.ms": 100,
                 "fetch.queue.backoff.ms": 50,
                 "reconnect.backoff.max.ms": 500,
+                "topic.metadata.refresh.interval.ms": 500,  # to see added partitions
                 "log_level": 0,
             }
         )

@@ -121,7 +121,7 @@ class ConfluentClient:
 
     def _by_partition(self, messages: list[Any]) -> dict[Partition, Records]:
         polled: dict[Partition, Records] = {}
-        runs: dict[tuple[str, int], list[Any]] = {}
+        runs: dict[tuple[Any, Any], list[Any]] = {}
         for number, neighbours in groupby(messages, Message.partition):
             for topic, same in groupby(neighbours, Message.topic):
                 runs.setdefault((topic, number), []).extend(same)

@@ -60,7 +60,7 @@ class Cursor:
             return None
         return Records(
             list(map(Message.value, records)),
-            list(map(Message.offset, records)),
+            [record.offset() for record in records],
             [time for _, time in map(Message.timestamp, records)],
         )
 

@@ -8,21 +8,21 @@ from consumers.section import Section
 
 
 class IngestSettings(Section):
-    partitions: int = Field(4, ge=1)  # of a topic that ingest has to create
-    patience_seconds: float = Field(60, gt=0)  # how long a file waits for a Kafka that went away
+    partitions: int = Field(default=4, ge=1)  # of a topic that ingest has to create
+    patience_seconds: float = Field(default=60, gt=0)  # how long a file waits for a Kafka that went away
 
 
 class BlueskySettings(Section):
     url: WebsocketUrl = WebsocketUrl(
         "wss://jetstream.us-east.bsky.network/xrpc/network.bsky.jetstream.subscribeEvents"
     )
-    idle_seconds: float = Field(30, gt=0)
+    idle_seconds: float = Field(default=30, gt=0)
 
 
 class XSettings(Section):
     bearer_token: SecretStr | None = None
     url: HttpUrl = HttpUrl("https://api.x.com/2/tweets/search/stream")
-    idle_seconds: float = Field(22, gt=0)  # keep-alives come every 20 s
+    idle_seconds: float = Field(default=22, gt=0)  # keep-alives come every 20 s
     backfill: bool = False  # X refuses it without Enterprise access
 
     @field_validator("bearer_token")

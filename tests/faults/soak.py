@@ -32,10 +32,11 @@ def documented_bounds(days):
         "counts": TOPICS * (4320 + 8640 + days) * 50,
         "overlaps": PAIRS * (8640 + days) * 50,
         "authors": TOPICS * (288 + 90) * 12_000,
+        "index": (TOPICS * (45 + 90 + 288 + 90) + PAIRS * 90) * 150,
         "seen": PARTITIONS * 8 * (ID_WINDOW + 131_072),
-        "updates": 500 * TOPICS * 100,
+        "updates": 500 * TOPICS * 120,
         "examples": EXAMPLES * 600,
-        "dead_letters": 1000 * 1200,
+        "dead_letters": 1000 * 1300,
     }
 
 

@@ -29,9 +29,8 @@ def test_every_bucket_is_exact_through_every_fault(servers):
     with Rig(servers, seed=1, rate=RECORDS_A_SECOND) as rig:
         for number, wave in enumerate(WAVES):
             rig.wave(*wave, with_ids=number % 2 == 0)
-        assert (
-            min(rig.finish()[outcome] for outcome in ("posts", "duplicates", "skipped", "dead_letters")) > 0
-        )
+        totals = rig.finish()
+    assert all(totals[outcome] for outcome in ("posts", "duplicates", "skipped", "dead_letters"))
 
 
 def test_every_bucket_is_exact_with_a_consumer_killed_again_and_again(servers):

@@ -58,7 +58,8 @@ def traffic(
     if not reposts_marked:
         negative, other, reposts = negative + echoes[0], other + echoes[1], 0 * reposts
     columns = (total, reposts, negative + other, negative, other // 2)
-    return Series(0.0, 1.0, *(column.astype(float) for column in columns), np.zeros(minutes, bool))
+    total, reposts, rated, negative, positive = (column.astype(float) for column in columns)
+    return Series(0.0, 1.0, total, reposts, rated, negative, positive, np.zeros(minutes, bool))
 
 
 def _fading(impulses: Doubles, memory: float) -> Doubles:

@@ -99,6 +99,9 @@ class KafkaPythonClient(ConsumerRebalanceListener):  # type: ignore[misc]
 
     def on_partitions_revoked(self, revoked: Iterable[TopicPartition]) -> None:
         self.rebalances += 1
+        # A join that new metadata began is forgotten if a poll times out during it, and the member then
+        # stalls for good. This flag makes the next poll finish it.
+        self._consumer._coordinator.request_rejoin()
 
     def on_partitions_assigned(self, assigned: Iterable[TopicPartition]) -> None:
         self.rebalances += 1

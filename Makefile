@@ -16,8 +16,9 @@ help:
 demo: .venv/installed
 	$(BIN)/moodwire up $(if $(filter-out 0,$(KAFKA)),--kafka) $(if $(PORT),--port $(PORT))
 
+# More workers than a small machine has cores, because many tests wait on servers.
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -9,6 +9,18 @@ from tests.support.browser import launch_chromium
 from tests.support.servers import running_kafka, running_redis
 
 
+# Each starts servers of its own and takes minutes, so it stays on one worker, and begins first.
+SLOW_FOLDERS = ("faults", "security")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        folder = item.path.parent.name
+        item.add_marker(pytest.mark.xdist_group(folder if folder in SLOW_FOLDERS else item.path.stem))
+    items.sort(key=lambda item: item.path.parent.name not in SLOW_FOLDERS)
+
+
 @pytest.fixture(scope="session")
 def kafka_servers(tmp_path_factory):
     with running_kafka(tmp_path_factory.mktemp("kafka")) as servers:

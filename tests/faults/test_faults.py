@@ -48,4 +48,6 @@ def test_a_bug_planted_in_the_commit_check_fails_the_suite(servers, unchecked, f
         rig.load.with_ids = False
         rig.await_flow()
         with pytest.raises(WrongCounts):
-            rig.wave(fault, with_ids=False)
+            # A consumer that happens to notice the outage reloads, and then needs no check.
+            for _ in range(15):
+                rig.wave(fault, with_ids=False)

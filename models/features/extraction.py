@@ -54,7 +54,9 @@ def extract(terms: Terms, space: FeatureSpace) -> Features:
     )
     count = features.first_entry[-1]
     features = Features(features.first_entry, features.ids[:count], features.values[:count])
-    _zero_repeats(features, np.zeros(4 << _longest_post(features.first_entry).bit_length(), np.int32))
+    _zero_repeats(
+        features, space.first_word, np.zeros(4 << _longest_post(features.first_entry).bit_length(), np.int32)
+    )
     return features
 
 
@@ -104,6 +106,9 @@ def _extract(
             word = words[term]
             look_ahead(bigram_slots, keys, term)
             prefetch(first_value, words[min(term + AHEAD, len(words) - 1)])
+            coming = first_value[words[min(term + AHEAD // 2, len(words) - 1)]]
+            prefetch(columns, coming)
+            prefetch(lexicon_values, coming)
             ids[count], values[count] = first_word + _marked(word, marks[term]), 1
             count += word != MUTED
             bigram = find(bigram_slots, keys[term])
@@ -142,13 +147,15 @@ def _longest_post(first_entry: Indices) -> int:
 
 
 @kernel
-def _zero_repeats(features: Features, seen: Indices) -> None:
+def _zero_repeats(features: Features, first_word: int, seen: Indices) -> None:
     """`seen` is a hash set of entries. Those of earlier posts count as empty, so it is never cleared."""
     first_entry, ids, values = features
     mask = len(seen) - 1
     for post in range(len(first_entry) - 1):
         bias = first_entry[post]
         for entry in range(bias + 1, first_entry[post + 1]):
+            if ids[entry] < first_word:  # the lexicon's entries come last, and once each
+                break
             slot = ids[entry] * 0x9E3779B1 >> 16 & mask
             while seen[slot] > bias and ids[seen[slot]] != ids[entry]:
                 slot = (slot + 1) & mask

@@ -37,7 +37,9 @@ def write_minutes(store: Store, names: Sequence[str], start: int, counts: Intege
         topics, buckets = np.nonzero(sums.any(axis=2))
         add_counts(transaction, names, {step: Sums(topics, starts[buckets], sums[topics, buckets])})
     newest = min(int(times[-1]) + MINUTE - 1, int(now))
-    write_clock(transaction, read_clock(store).advanced(start, newest, Retention()))
+    write_clock(
+        transaction, read_clock(store).advanced(np.array([start, newest]), np.ones(2, np.bool_), Retention())
+    )
     add_outcomes(transaction, Outcomes(posts=int(counts[0].sum())), now)
     transaction.commit()
 

@@ -50,15 +50,19 @@ class Clock(NamedTuple):
     def finest_step(self, start: int) -> int:
         return next(step for step in STORED_STEPS if self.keeps(step, start))
 
-    def advanced(self, oldest: int, newest: int, retention: Retention) -> "Clock":
-        """After posts of this span. A horizon never moves back, and falls on an edge of the next step."""
-        newest = max(newest, self.newest or 0)
+    def advanced(self, seconds: Integers, is_own: Bools, retention: Retention) -> "Clock":
+        """After posts of these times. A horizon never moves back, and falls on an edge of the next step."""
+        if not len(seconds):
+            return self
+        oldest, newest = int(seconds.min()), int(seconds.max())
+        # A few undated rows in an old archive count as now, but mustn't cost it its minutes.
+        reached = int(seconds[is_own].max()) if is_own.mean() > 0.5 else newest
         quarter_days = max(retention.quarter_days, retention.minute_days)
         return Clock(
             oldest if self.oldest is None else min(oldest, self.oldest),
-            newest,
-            max(self.minute_horizon, floor_to(newest - int(retention.minute_days * DAY), QUARTER)),
-            max(self.quarter_horizon, floor_to(newest - int(quarter_days * DAY), DAY)),
+            max(newest, self.newest or 0),
+            max(self.minute_horizon, floor_to(reached - int(retention.minute_days * DAY), QUARTER)),
+            max(self.quarter_horizon, floor_to(reached - int(quarter_days * DAY), DAY)),
         )
 
 

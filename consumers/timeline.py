@@ -83,7 +83,8 @@ def read_series(
         else:
             kept_from = clock.horizon(_stored_step(STEPS[step])) if step else 0
             kept_from = kept_from if end is None or end > kept_from else 0
-            first, last = _bounds(start, end, max(clock.oldest, kept_from), clock.newest + 1)
+            within_limit = (end or clock.newest) - (MAX_POINTS - 1) * STEPS[step or "day"]
+            first, last = _bounds(start, end, max(clock.oldest, kept_from, within_limit), clock.newest + 1)
         used_step, used_zone, edges = _kept_edges(
             clock, first, last, step or _fitting_step(last - first), zone
         )

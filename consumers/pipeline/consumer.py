@@ -121,9 +121,7 @@ class Consumer:
             scores = model.score(tokens, posts.langs)
             labels = topics.neutral_words.label_matches(matches, scores.labels, posts, model)
         with self.metrics.stage("sum"):
-            clock = self._clock
-            if len(posts):
-                clock = clock.advanced(int(seconds.min()), int(seconds.max()), self._policy.retention)
+            clock = self._clock.advanced(seconds, posts.times // 1000 == seconds, self._policy.retention)
             minutes = sum_minutes(matches, labels, seconds, posts.flags)
             return Counted(admitted, tokens, scores, matches, labels, minutes, by_step(minutes, clock), clock)
 

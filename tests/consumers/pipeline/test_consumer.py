@@ -76,6 +76,13 @@ def test_posts_behind_a_horizon_go_only_into_coarser_steps_and_old_keys_are_drop
     assert sorted(steps) == [MINUTE, QUARTER, QUARTER, DAY, DAY, DAY]
 
 
+def test_an_undated_post_does_not_cost_an_old_archive_its_minutes(stack):
+    then = NOON - 400 * DAY
+    stack.feed([post(ANGRY, at=then), post(ANGRY, at=None), post(ANGRY, at=then)])
+    buckets = stored_buckets(stack.store)
+    assert (buckets["all", MINUTE, then, NEGATIVE], buckets["all", MINUTE, NOON, NEGATIVE]) == (2, 1)
+
+
 def test_an_id_counts_once_across_a_restart(stack):
     stack.feed([post(HAPPY, 1)])
     stack.consumer = stack.new_consumer()

@@ -6,6 +6,7 @@ every Moodwire module it imports.
 """
 
 import hashlib
+import logging
 import os
 import re
 from collections.abc import Callable
@@ -14,14 +15,35 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from platformdirs import user_cache_path
 
 from models.unsigned_indices import Compiler
+
+log = logging.getLogger(__name__)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 ROOT = Path(__file__).parent.parent
 OWN_IMPORT = re.compile(r"^from ((?:models|consumers|service)[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Says once why a first run is slow."""
+
+    def __init__(self) -> None:
+        self._said = False
+
+    def on_start(self, _: object) -> None:
+        if not self._said:
+            log.info("Compiling for this machine. It happens once, and takes up to half a minute.")
+        self._said = True
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
 
 
 def kernel(function: Function) -> Function:

@@ -36,7 +36,7 @@ def start_logging(settings: LogSettings) -> None:
     # Libraries stay at warnings whatever the level, since their debug lines may hold credentials.
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.captureWarnings(True)
-    for package in ("consumers", "service"):
+    for package in ("models", "consumers", "service"):
         logging.getLogger(package).setLevel(settings.level.upper())
     if settings.level != "debug":
         # They log every failed attempt to reconnect; we say once that Kafka is away.

@@ -8,7 +8,6 @@ from service.local.kafka import create_topic
 from tests.support.browser import launch_chromium
 from tests.support.servers import running_kafka, running_redis
 
-
 # Each starts servers of its own and takes minutes, so it stays on one worker, and begins first.
 SLOW_FOLDERS = ("faults", "security")
 

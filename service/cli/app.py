@@ -1,5 +1,6 @@
 """The list of commands, and how their errors reach the terminal."""
 
+import logging
 import os
 import sys
 
@@ -61,6 +62,12 @@ def one_thread_for_numerics() -> None:
 
 
 def main() -> None:
+    if sys.stderr.isatty():
+        # Commands that keep no log still say why their first run is slow.
+        notices = logging.getLogger("models.kernels")
+        notices.addHandler(logging.StreamHandler())
+        notices.setLevel(logging.INFO)
+        notices.propagate = False
     try:
         app(prog_name="moodwire")
     except (MoodwireError, OSError) as error:

@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: help demo test lint chaos soak bench constraints
+.PHONY: help demo test warm-up lint chaos soak bench constraints
 
 help:
 	@echo "make demo               run Moodwire on a generated sample stream (KAFKA=1 adds a local Kafka)"
@@ -17,8 +17,12 @@ demo: .venv/installed
 	$(BIN)/moodwire up $(if $(filter-out 0,$(KAFKA)),--kafka) $(if $(PORT),--port $(PORT))
 
 # More workers than a small machine has cores, because many tests wait on servers.
-test: lint
+test: .venv/installed-dev
+	$(MAKE) --no-print-directory -j2 lint warm-up
 	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
+
+warm-up: .venv/installed-dev
+	$(BIN)/python -m tests.support.warm_up
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

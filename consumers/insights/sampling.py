@@ -25,7 +25,7 @@ MAX_TEXT_CHARACTERS = 2000
 # Storing a post costs more than counting it, so it is rationed: savings, refilled by time and by volume.
 MOST_SAVED = 36_000
 EARNED_A_SECOND = 200
-EARNED_A_POST = 0.01
+EARNED_A_POST = 0.005
 # A backlog would have earned more had it been read live.
 EARNED_A_PAST_MINUTE, MOST_EARNED_A_POST, LIVE_MINUTES = 30, 0.25, 2
 SPENT_AT_ONCE = 1 / 3

@@ -11,6 +11,7 @@ from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
+from consumers.pipeline.ledger import TIDY_SECONDS
 from consumers.store.connection import Store
 from service.local.kafka import LocalKafka
 from service.local.redis import LocalRedis
@@ -35,7 +36,7 @@ def documented_bounds(days):
         "index": (TOPICS * (45 + 90 + 288 + 90) + PAIRS * 90) * 150,
         "seen": PARTITIONS * 8 * (ID_WINDOW + 131_072),
         "updates": 500 * TOPICS * 120,
-        "examples": EXAMPLES * 600,
+        "examples": (EXAMPLES + TIDY_SECONDS * RECORDS_A_SECOND // 2) * 600,
         "dead_letters": 1000 * 1300,
     }
 

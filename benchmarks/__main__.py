@@ -24,7 +24,7 @@ PARTS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder of data sets")
-    parser.add_argument("--posts", type=int, default=600_000)
+    parser.add_argument("--posts", type=int, default=500_000)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     arguments = parser.parse_args()
     with TemporaryDirectory() as folder, ExitStack() as resources:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Iterator, Mapping
 from functools import partial
+from statistics import median
 
 import msgspec
 
@@ -14,6 +15,7 @@ from benchmarks.rig import CORES, MOODWIRE, TESTED_CORE, Rig, Run, on_cores, sec
 from benchmarks.workload import as_x_payload, keyword_topics, plain_posts
 
 CLIENTS = ("kafka-python", "confluent-kafka")
+TURNS = 3
 YEAR = 365 * 86_400
 EMOJI = " 😂😂 ❤️ 👍🏽 🔥 👨‍👩‍👧 🇬🇧"
 OTHER_LANGUAGES = [
@@ -46,13 +48,21 @@ def headline(bench: Bench) -> Iterator[Row]:
     anonymous = rig.filled_topic(post | {"author": ""} for post in plain_posts(bench.tweets, posts))
     many = keyword_topics(bench.tweets, 1000)
     for client in CLIENTS:
-        rate, megabytes = consume(rig, topic, posts, client, topics)
+        # In turns, because a shared machine's speed drifts by more than the difference between the two.
+        turns = [
+            (
+                consume(rig, topic, posts, client, topics),
+                consume(rig, anonymous, posts, client, topics, examples=False),
+            )
+            for _ in range(TURNS)
+        ]
+        rate, plain = (median(run.rate for run in runs) for runs in zip(*turns, strict=True))
+        megabytes = max(run.peak_megabytes for run, _ in turns)
         bare = _bare_rate(rig, topic, posts, client)
         beside = (
             f"{ratio(rate, quix)} Quix, {ratio(rate, loop)} the loop, {rate / bare:.0%} of the bare client"
         )
         yield f"Moodwire, {client}", f"{rate:,.0f} posts/s, {megabytes:.0f} MB", beside
-        plain = consume(rig, anonymous, posts, client, topics, examples=False).rate
         yield (
             "… with examples off and no authors",
             f"{plain:,.0f} posts/s",

@@ -112,6 +112,18 @@ def restore_older_snapshot(rig, chance):
     master.start_under()
 
 
+def roll_back_unnoticed(rig, chance):
+    """Redis loses its last commits with no connection broken, so only the commit check can tell."""
+    master = rig.redis.master
+    master.client.eval(
+        "for _, key in ipairs(redis.call('KEYS', '*')) do redis.call('COPY', key, key, 'DB', 1) end", 0
+    )
+    _await_commits(master)
+    time.sleep(1)
+    master.client.swapdb(0, 1)
+    master.client.eval("redis.call('SELECT', 1) redis.call('FLUSHDB')", 0)
+
+
 def empty_redis(rig, chance):
     """The consumers must write back the rules and the model. See ALONE."""
     before = rig.check().eras[-1]

@@ -7,9 +7,10 @@ import json
 import time
 from array import array
 from collections import Counter, defaultdict
+from functools import partial
 
 import numpy as np
-from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, TopicPartition
+from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, TopicPartition
 
 from models.text.scanner import tokenise
 from tests.faults.load import ABORTED, FIRST_SECOND, MALFORMED, MINUTES, TEXTS
@@ -29,7 +30,8 @@ class Oracle:
     def __init__(self, servers, topic, models):
         self._topic = topic
         self._labels = {model.version: model.score(tokenise(TEXTS)).labels for model in models}
-        self._reader = Consumer(
+        self._connect = partial(
+            Consumer,
             {
                 "bootstrap.servers": servers,
                 "group.id": "oracle",
@@ -41,8 +43,9 @@ class Oracle:
                 "reconnect.backoff.max.ms": 500,
                 "topic.metadata.refresh.interval.ms": 500,  # to see added partitions
                 "log_level": 0,
-            }
+            },
         )
+        self._reader = self._connect()
         self._reached = {}
         self._rows = defaultdict(lambda: array("q"))  # offset, outcome, text and minute of each record
         self._ids = defaultdict(set)
@@ -51,9 +54,16 @@ class Oracle:
         self._reader.close()
 
     def log_ends(self, partitions):
-        return {
-            n: self._reader.get_watermark_offsets(TopicPartition(self._topic, n), 5)[1] for n in partitions
-        }
+        try:
+            return {
+                n: self._reader.get_watermark_offsets(TopicPartition(self._topic, n), 5)[1]
+                for n in partitions
+            }
+        except KafkaException:
+            # After a fault the client's idea of the partitions' leaders can stay wrong for good.
+            self._reader.close()
+            self._reader = self._connect()
+            raise
 
     def check(self, stored):
         self._read_to(stored.eras[-1].ends)

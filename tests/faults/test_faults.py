@@ -41,13 +41,13 @@ def test_every_bucket_is_exact_with_a_consumer_killed_again_and_again(servers):
 
 
 @pytest.mark.parametrize(
-    ("unchecked", "fault"), [("positions", faults.restore_older_snapshot), ("config", faults.swap_model)]
+    ("unchecked", "fault"), [("positions", faults.roll_back_unnoticed), ("config", faults.swap_model)]
 )
 def test_a_bug_planted_in_the_commit_check_fails_the_suite(servers, unchecked, fault):
     with Rig(servers, seed=3, rate=RECORDS_A_SECOND, module=f"tests.faults.planted {unchecked}") as rig:
         rig.load.with_ids = False
         rig.await_flow()
         with pytest.raises(WrongCounts):
-            # A consumer that happens to notice the outage reloads, and then needs no check.
-            for _ in range(15):
+            # A consumer that happens to reload just then needs no check.
+            for _ in range(3):
                 rig.wave(fault, with_ids=False)

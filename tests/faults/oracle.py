@@ -63,6 +63,9 @@ class Oracle:
             # After a fault the client's idea of the partitions' leaders can stay wrong for good.
             self._reader.close()
             self._reader = self._connect()
+            self._reader.incremental_assign(
+                [TopicPartition(self._topic, *at) for at in self._reached.items()]
+            )
             raise
 
     def check(self, stored):

@@ -1,5 +1,7 @@
-# Needs only Python 3.11 or later, and make. Everything is installed in .venv and the user's cache.
-PYTHON ?= python3
+# Needs only Python 3.14 or later, and make. Everything is installed in .venv and the user's cache.
+# 3.14 comes first because lz4 has no wheel for 3.15, where installing it takes a C compiler.
+VERSION := $(shell cat .python-version)
+PYTHON ?= $(if $(shell command -v python$(VERSION)),python$(VERSION),python3)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
@@ -42,12 +44,12 @@ bench: .venv/installed-dev
 
 constraints: | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
-	$(BIN)/uv pip compile pyproject.toml --extra dev --extra fast --upgrade --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --extra dev --extra fast --upgrade --python-version $(VERSION) \
 		--quiet --no-header --no-annotate --output-file constraints.txt
 
-$(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Moodwire needs Python 3.11 or later: make PYTHON=python3.12 ...")'
-	$(PYTHON) -m venv .venv
+$(BIN)/pip: .python-version
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 14) or sys.exit("Moodwire needs Python 3.14 or later: make PYTHON=path/to/python ...")'
+	$(PYTHON) -m venv --clear .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing Moodwire in .venv"

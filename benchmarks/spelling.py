@@ -31,7 +31,9 @@ def main() -> None:
     print("| | Cases | `spell` | When scoring |\n| --- | --- | --- | --- |")
     for title, pairs in cases.items():
         typed, meant = zip(*pairs, strict=True)
-        right = (sum(map(str.__eq__, respell(speller, typed, wide), meant)) for wide in (True, False))
+        right = (
+            sum(map(str.__eq__, respell(speller, typed, wide), meant, strict=True)) for wide in (True, False)
+        )
         print(
             f"| {title} | {len(pairs):,} |", " | ".join(f"{count / len(pairs):.1%}" for count in right), "|"
         )

@@ -28,7 +28,7 @@ class Sums(NamedTuple):
     times: Integers  # [buckets] when each begins
     counts: Integers  # [buckets, BUCKET_WIDTH]
 
-    def where(self, rows: Bools) -> "Sums":
+    def where(self, rows: Bools) -> Sums:
         return Sums(*(column[rows] for column in self))
 
 
@@ -50,7 +50,7 @@ class Clock(NamedTuple):
     def finest_step(self, start: int) -> int:
         return next(step for step in STORED_STEPS if self.keeps(step, start))
 
-    def advanced(self, seconds: Integers, is_own: Bools, retention: Retention) -> "Clock":
+    def advanced(self, seconds: Integers, is_own: Bools, retention: Retention) -> Clock:
         """After posts of these times. A horizon never moves back, and falls on an edge of the next step."""
         if not len(seconds):
             return self

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import partial
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -36,9 +36,6 @@ class Series(NamedTuple):
     zone: tzinfo  # UTC if the zone's days can no longer be made from quarter-hours
     edges: list[int]  # [points + 1]
     counts: Integers  # [topics, points, BUCKET_WIDTH]
-
-
-Answer = TypeVar("Answer", Summary, Series)
 
 
 def summarise(
@@ -174,7 +171,9 @@ def _bounds(start: int | None, end: int | None, usual_start: int, usual_end: int
     return first, max(usual_end, first) if end is None else end
 
 
-def _untrimmed(store: Store, read: Callable[[Clock], Answer], start_of: Callable[[Answer], int]) -> Answer:
+def _untrimmed[Answer: (Summary, Series)](
+    store: Store, read: Callable[[Clock], Answer], start_of: Callable[[Answer], int]
+) -> Answer:
     """Reads again if a horizon passed the answer's start meanwhile, as its buckets may have gone."""
     clock = read_clock(store)
     while True:

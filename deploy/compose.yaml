@@ -64,7 +64,7 @@ services:
 
   kafka:
     <<: *confined
-    image: &kafka-image apache/kafka:4.1.0
+    image: &kafka-image apache/kafka:4.4.0
     environment:
       KAFKA_NODE_ID: 1
       KAFKA_PROCESS_ROLES: broker,controller
@@ -102,7 +102,7 @@ services:
 
   redis:
     <<: *confined
-    image: redis:7.4-alpine
+    image: redis:8.8-alpine
     user: redis
     entrypoint: [sh, -ec]
     # The password goes in on standard input, so that no list of processes shows it.

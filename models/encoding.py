@@ -1,19 +1,17 @@
 """A tree of dataclasses and arrays as MessagePack: data only, checked against the types when read."""
 
 import hashlib
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 import msgspec
 import numpy as np
-
-Tree = TypeVar("Tree")
 
 
 def encode(tree: object) -> bytes:
     return msgspec.msgpack.encode(tree, enc_hook=_encode_array)
 
 
-def decode(data: bytes, kind: type[Tree]) -> Tree:
+def decode[Tree](data: bytes, kind: type[Tree]) -> Tree:
     return msgspec.msgpack.decode(data, type=kind, dec_hook=_decode_array)
 
 

@@ -12,7 +12,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import event
@@ -22,7 +22,6 @@ from models.unsigned_indices import Compiler
 
 log = logging.getLogger(__name__)
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 ROOT = Path(__file__).parent.parent
 OWN_IMPORT = re.compile(r"^from ((?:models|consumers|service)[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -46,7 +45,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
 event.register("numba:compile", _CompileNotice())
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compiles on first call. The kernel releases the GIL, so Kafka's heartbeats go on beside it.
 
     No index is checked, and none held in a variable may be negative. NUMBA_BOUNDSCHECK=1 finds both faults.
@@ -54,12 +53,12 @@ def kernel(function: Function) -> Function:
     return _compile(function, inline="never")
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """For a kernel's small helpers: a real call would count references to every array passed."""
     return _compile(function, inline="always")
 
 
-def _compile(function: Function, inline: str) -> Function:
+def _compile[Function: Callable[..., Any]](function: Function, inline: str) -> Function:
     numba.config.CACHE_DIR = str(_cache_folder(function.__module__))
     jit = numba.njit(cache=True, nogil=True, error_model="numpy", inline=inline, pipeline_class=Compiler)
     return cast(Function, jit(function))

@@ -72,7 +72,7 @@ class NaiveBayes:
     def binary(self) -> bool:
         return self.options.binary
 
-    def fit(self, space: FeatureSpace, marked: Sentences, labels: Bytes, weights: Doubles) -> "NaiveBayes":
+    def fit(self, space: FeatureSpace, marked: Sentences, labels: Bytes, weights: Doubles) -> NaiveBayes:
         """Follows the counting of the same posts. A base's fitted models stay, as its posts are gone."""
         if self.fitted or (self.options.order == 1 and self.options.smoothing != "interpolation"):
             return self

@@ -24,7 +24,7 @@ class Results(NamedTuple):
 
 def result_columns(scores: Scores) -> Results:
     by_class = np.round(scores.probabilities.astype(np.float64), DECIMALS).T.tolist()
-    probabilities: list[Probabilities | None] = list(map(Probabilities, *by_class))
+    probabilities: list[Probabilities | None] = list(map(Probabilities, *by_class, strict=False))
     for post in np.flatnonzero(scores.labels == UNRATED).tolist():
         probabilities[post] = None
     return Results([LABELS[label] for label in scores.labels.tolist()], probabilities)

@@ -35,7 +35,7 @@ def read_time(written: str, zone: ZoneInfo, order: DateOrder | None) -> datetime
             return None
         try:
             time = read_unusual(written, zone, order)
-        except (ValueError, ArithmeticError):
+        except ValueError, ArithmeticError:
             raise ValueError(
                 f"{written[:LONGEST]!r} is not a date and time; write it as 2027-01-31 10:00, "
                 "or see --time-column and --date-order"

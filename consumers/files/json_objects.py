@@ -24,7 +24,7 @@ def parse_object(record: bytes) -> Document | None:
             return OBJECT.decode(record)
         except msgspec.DecodeError:
             return OBJECT.decode(repair_json(record.removeprefix(BOM_UTF8)))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 
@@ -36,7 +36,7 @@ def is_payload(document: Document) -> bool:
     """Whether it is a service's, whose keys are not columns."""
     try:
         outcomes = read_service(msgspec.json.encode(document))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
     if not outcomes:
         return is_notice(document)

@@ -30,7 +30,7 @@ def spans_lines(head: bytes) -> bool:
     text = head[:MAX_PAGE_BYTES].decode(errors="replace").lstrip()
     try:
         return "\n" in text[: json.JSONDecoder().raw_decode(text)[1]]
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
 
 

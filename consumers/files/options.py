@@ -39,7 +39,7 @@ class FileOptions:
     encoding: str | None = None
     sheet: str | None = None
     kind: Kind | None = None
-    fields: "Fields | None" = None
+    fields: Fields | None = None
 
     @property
     def columns(self) -> dict[str, str]:

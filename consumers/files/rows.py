@@ -55,9 +55,9 @@ def posts_from_cells(
         if "time" in cells:
             times, faults = read_times(cells, lines, reading)
         if "id" in cells:
-            ids = list(map(distinct_id, ids, texts, times, authors))
+            ids = list(map(distinct_id, ids, texts, times, authors, strict=False))
     topics = map(topic_names, cells["topic"]) if "topic" in cells else repeat("")
-    return list(map(Post, texts, ids, times, stripped("language"), authors, topics)), faults
+    return list(map(Post, texts, ids, times, stripped("language"), authors, topics, strict=False)), faults
 
 
 def read_times(
@@ -65,7 +65,7 @@ def read_times(
 ) -> tuple[list[datetime | float | None], dict[int, str]]:
     written = cells["time"]
     if CLOCK in cells:
-        written = list(map(with_clock, written, cells[CLOCK]))
+        written = list(map(with_clock, written, cells[CLOCK], strict=False))
     times, faults = [], {}
     for row, cell in enumerate(written):
         try:

@@ -70,7 +70,7 @@ class Decoder:
                 try:
                     posts.append(decode_plain(record))
                     continue
-                except (ValueError, RecursionError):
+                except ValueError, RecursionError:
                     pass
             before = len(posts)
             for outcome in self.read(record):

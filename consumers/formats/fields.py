@@ -25,7 +25,7 @@ class Fields(Section):
     def known_zone(cls, name: str) -> str:
         try:
             ZoneInfo(name)
-        except (KeyError, ValueError, OSError):
+        except KeyError, ValueError, OSError:
             raise ValueError("not a time zone; use a name such as UTC or Europe/Paris") from None
         return name
 

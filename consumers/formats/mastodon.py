@@ -46,7 +46,7 @@ class Status(Struct, gc=False):
     created_at: str = ""
     language: str | None = None
     account: Account | None = None
-    reblog: "Status | None" = None
+    reblog: Status | None = None
     in_reply_to_id: str | int | None = None
     quote: Quote | None = None
 

@@ -26,7 +26,7 @@ class Posts:
     def __len__(self) -> int:
         return len(self.texts)
 
-    def take(self, rows: Indices | Integers) -> "Posts":
+    def take(self, rows: Indices | Integers) -> Posts:
         chosen = rows.tolist()
         return Posts(
             ids=[self.ids[row] for row in chosen],

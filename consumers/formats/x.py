@@ -34,7 +34,7 @@ class Tweet(Struct, gc=False):
     full_text: str | None = None
     extended_tweet: LongText | None = None
     user: User | str | None = None
-    retweeted_status: "Tweet | None" = None
+    retweeted_status: Tweet | None = None
     in_reply_to_status_id: str | int | float | None = None
     in_reply_to_status_id_str: str | None = None
     is_quote_status: bool | None = None
@@ -43,8 +43,8 @@ class Tweet(Struct, gc=False):
     author_id: str | int | None = None
     note_tweet: LongText | None = None
     note_post: LongText | None = None
-    referenced_tweets: "list[Tweet] | None" = None
-    referenced_posts: "list[Tweet] | None" = None
+    referenced_tweets: list[Tweet] | None = None
+    referenced_posts: list[Tweet] | None = None
     edit_history_tweet_ids: list[str | int] | None = None
     edit_history_post_ids: list[str | int] | None = None
     type: str | None = None  # of a reference
@@ -52,7 +52,7 @@ class Tweet(Struct, gc=False):
     author: User | str | int | None = None
 
     @property
-    def references(self) -> "list[Tweet]":
+    def references(self) -> list[Tweet]:
         return self.referenced_tweets or self.referenced_posts or []
 
     @property

@@ -77,7 +77,7 @@ class TokenEndpoint(NamedTuple):
         try:
             grant = answer.raise_for_status().json()
             return str(grant["access_token"]), float(grant.get("expires_in") or ASSUMED_LIFE_SECONDS)
-        except (httpx.HTTPError, ValueError, KeyError, TypeError):
+        except httpx.HTTPError, ValueError, KeyError, TypeError:
             raise MoodwireError(
                 f"{server} gave no token (HTTP {answer.status_code}). "
                 "Check kafka.oauth_token_url, oauth_client_id, oauth_client_secret and oauth_scope."

@@ -17,7 +17,7 @@ class Position(NamedTuple):
         return f"{self.offset}@{self.topic_id}@{self.leader_epoch}"
 
     @classmethod
-    def parse(cls, stored: str) -> "Position":
+    def parse(cls, stored: str) -> Position:
         offset, _, rest = stored.partition("@")
         topic_id, _, epoch = rest.partition("@")
         return cls(int(offset), topic_id, int(epoch or NO_EPOCH))

@@ -115,7 +115,7 @@ def connection_options(settings: KafkaSettings) -> dict[str, Any]:
     return options | settings.options
 
 
-def _tokens(settings: KafkaSettings) -> "Tokens":
+def _tokens(settings: KafkaSettings) -> Tokens:
     # Every command loads the settings, and few need these libraries.
     from consumers.kafka.oauth import TokenEndpoint, TokenFile, shared_tokens
 

@@ -30,7 +30,7 @@ class LoadedModel:
     file: bytes
 
     @classmethod
-    def parse(cls, file: bytes, name: str) -> "LoadedModel":
+    def parse(cls, file: bytes, name: str) -> LoadedModel:
         return cls(parse_model(file, name), file)
 
     @property

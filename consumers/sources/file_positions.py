@@ -26,7 +26,7 @@ class FilePosition(NamedTuple):
     has_posts: bool
 
     @classmethod
-    def parse(cls, stored: str) -> "FilePosition":
+    def parse(cls, stored: str) -> FilePosition:
         length, digest, options, has_posts = stored.split("@")
         return cls(int(length), digest, options, has_posts == "1")
 

@@ -29,17 +29,17 @@ class Phrase:
 
 @dataclass(frozen=True)
 class Not:
-    part: "Rule"
+    part: Rule
 
 
 @dataclass(frozen=True)
 class And:
-    parts: tuple["Rule", ...]
+    parts: tuple[Rule, ...]
 
 
 @dataclass(frozen=True)
 class Or:
-    parts: tuple["Rule", ...]
+    parts: tuple[Rule, ...]
 
 
 Atom = Word | Filter

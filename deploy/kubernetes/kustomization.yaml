@@ -7,4 +7,4 @@ components:
   - autoscaling # needs KEDA
   - monitoring # needs the Prometheus Operator
 images:
-  - { name: moodwire, newName: moodwire, newTag: 0.1.0 } # where you pushed it
+  - { name: moodwire, newName: moodwire, newTag: 0.2.0 } # where you pushed it

@@ -62,6 +62,6 @@ def _cells(line: Line) -> list[str]:
 def _value(line: Line) -> float | None:
     try:
         value = float(_cells(line)[1].replace("−", "-"))
-    except (IndexError, ValueError):
+    except IndexError, ValueError:
         return None
     return value if math.isfinite(value) else None

@@ -27,7 +27,7 @@ class Terms(NamedTuple):
     marks: Bytes  # [terms]
     sources: Indices  # [terms] the token that each came from
 
-    def filled(self) -> "Terms":
+    def filled(self) -> Terms:
         """Without the room left over."""
         count = self.first_term[-1]
         return Terms(self.first_term, self.ids[:count], self.marks[:count], self.sources[:count])

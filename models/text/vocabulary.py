@@ -33,7 +33,7 @@ class Vocabulary:
     speller: Speller | None = None  # for the words that are not here
 
     @classmethod
-    def of(cls, words: Iterable[str], grammar: Grammar, speller: Speller | None = None) -> "Vocabulary":
+    def of(cls, words: Iterable[str], grammar: Grammar, speller: Speller | None = None) -> Vocabulary:
         distinct = dict.fromkeys([*PLACEHOLDERS, *words, *grammar.words()])
         return cls("\n".join(distinct) + "\n", grammar, speller)
 

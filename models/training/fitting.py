@@ -23,7 +23,7 @@ class Examples(NamedTuple):
     labels: Bytes  # [posts]
     weights: Doubles  # [posts] 0 leaves a post out
 
-    def only(self, chosen: Bools) -> "Examples":
+    def only(self, chosen: Bools) -> Examples:
         return self._replace(weights=self.weights * chosen)
 
 

@@ -53,7 +53,7 @@ class AlertSettings(Section):
     def sensitivity_of(self, topic: str) -> float:
         return (topic in self.topics and self.topics[topic].sensitivity) or self.sensitivity
 
-    def with_sensitivity(self, sensitivity: float) -> "AlertSettings":
+    def with_sensitivity(self, sensitivity: float) -> AlertSettings:
         topics = {name: topic.model_copy(update={"sensitivity": None}) for name, topic in self.topics.items()}
         return self.model_copy(update={"sensitivity": sensitivity, "topics": topics})
 

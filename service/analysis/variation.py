@@ -44,7 +44,7 @@ class Evidence(NamedTuple):
     variances: Floats  # [cells] from sampling alone
     weights: Floats  # [cells] each one's part in the change
 
-    def minus(self, other: "Evidence") -> "Evidence":
+    def minus(self, other: Evidence) -> Evidence:
         """Whatever moves both figures alike cancels."""
         return Evidence(
             self.change - other.change,

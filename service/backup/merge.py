@@ -2,9 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TypeVar
-
-Value = TypeVar("Value")
 
 
 @dataclass
@@ -19,13 +16,15 @@ class Merged:
     def written(self) -> list[str]:
         return self.added + self.replaced
 
-    def extend(self, other: "Merged") -> None:
+    def extend(self, other: Merged) -> None:
         self.added += other.added
         self.replaced += other.replaced
         self.kept += other.kept
 
 
-def merge(saved: Mapping[str, Value], stored: Mapping[str, Value], replaces: Callable[[str], bool]) -> Merged:
+def merge[Value](
+    saved: Mapping[str, Value], stored: Mapping[str, Value], replaces: Callable[[str], bool]
+) -> Merged:
     """`replaces` is asked about each name that has two different values."""
     merged = Merged()
     for name, value in saved.items():

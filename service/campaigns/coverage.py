@@ -136,7 +136,7 @@ class Coverage:
 
     def _gap_notes(self, label: str, used: Span) -> Iterator[str]:
         busy = np.clip(self.record.with_posts(ALL.name), *used)
-        gaps = map(Span, [used.start, *busy[:, 1].tolist()], [*busy[:, 0].tolist(), used.end])
+        gaps = map(Span, [used.start, *busy[:, 1].tolist()], [*busy[:, 0].tolist(), used.end], strict=False)
         gap = max(gaps, key=lambda gap: gap.seconds)
         missed = self.record.posts(ALL.name, used) * gap.seconds / used.seconds
         # A quiet feed is often empty for a night.

@@ -26,7 +26,7 @@ LAST_SECOND = 7_258_118_400  # the year 2200
 def zone_named(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise MoodwireError(f"There is no time zone {name!r}. Use a name such as Europe/Paris.") from None
 
 

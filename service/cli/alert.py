@@ -104,18 +104,18 @@ def unsilence(context: typer.Context, id: str, config: Config = None) -> None:
         raise MoodwireError(f"There is no silence {id!r}. See `moodwire alert silences`.")
 
 
-def _print(silence: "Silence") -> None:
+def _print(silence: Silence) -> None:
     until = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(silence.ends_at))
     print(silence.id, silence.topic, silence.kind or "every kind", f"until {until}", silence.reason, sep="  ")
 
 
-def _settings(context: typer.Context, config: Path | None) -> "Settings":
+def _settings(context: typer.Context, config: Path | None) -> Settings:
     from service.settings import load_settings
 
     return load_settings(config or context.obj)
 
 
-def _store(context: typer.Context, config: Path | None) -> "Store":
+def _store(context: typer.Context, config: Path | None) -> Store:
     from service.running import running_store
 
     return running_store(_settings(context, config))

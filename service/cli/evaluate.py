@@ -49,7 +49,7 @@ def evaluate(
     print(json.dumps(asdict(evaluation)) if as_json else as_table(evaluation))
 
 
-def as_table(evaluation: "Evaluation") -> str:
+def as_table(evaluation: Evaluation) -> str:
     totals = ("accuracy", "macro_recall", "macro_f1", "calibration_error")
     lines = [
         f"{'posts':<18}{evaluation.posts}",

@@ -46,9 +46,7 @@ def ingest(
         _send_file(Path(source), file_options, settings, topic, speed)
 
 
-def _send_file(
-    path: Path, options: FileOptions, settings: "Settings", topic: str, speed: float | None
-) -> None:
+def _send_file(path: Path, options: FileOptions, settings: Settings, topic: str, speed: float | None) -> None:
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import Progress

@@ -36,7 +36,7 @@ class LiveService(StrEnum):
     X = "x"
 
 
-def open_store(config: Path | None) -> "Store":
+def open_store(config: Path | None) -> Store:
     from service.running import running_store
     from service.settings import load_settings
 

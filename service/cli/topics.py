@@ -91,7 +91,7 @@ def backfill(name: str, config: Config = None) -> None:
     run_roles(partial(fill_from_kafka, settings, name))
 
 
-def _definition(rule: str, neutral_words: Sequence[str]) -> "TopicSettings":
+def _definition(rule: str, neutral_words: Sequence[str]) -> TopicSettings:
     from pydantic import ValidationError
 
     from consumers.topics.topic import TopicSettings
@@ -102,7 +102,7 @@ def _definition(rule: str, neutral_words: Sequence[str]) -> "TopicSettings":
         raise typer.BadParameter(error.errors()[0]["msg"], param_hint="--neutral-word") from error
 
 
-def _show(topic: "Topic") -> None:
+def _show(topic: Topic) -> None:
     shown = {
         "name": topic.name,
         "rule": topic.rule,

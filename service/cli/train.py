@@ -127,7 +127,7 @@ def train(
 
 
 def _train_events(
-    files: list[Path], out: Path, schedule: "Schedule", variance: float | None, real_values: bool
+    files: list[Path], out: Path, schedule: Schedule, variance: float | None, real_values: bool
 ) -> None:
     from models.maxent.event_model import save_event_model, train_events
     from models.maxent.events import read_events
@@ -155,12 +155,12 @@ def _check_output(out: Path, inputs: list[Path]) -> None:
 
 
 @contextmanager
-def _progress(first_step: str) -> Iterator[Callable[["Iteration"], None]]:
+def _progress(first_step: str) -> Iterator[Callable[[Iteration], None]]:
     from rich.console import Console
 
     with Console(stderr=True).status(first_step) as status:
 
-        def report(step: "Iteration") -> None:
+        def report(step: Iteration) -> None:
             status.update("Fitting MaxEnt")
             print(
                 f"iteration {step.number}: log-likelihood {step.log_likelihood:.3f}, "

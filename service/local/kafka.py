@@ -16,7 +16,7 @@ from service.local.cache import cached_folder
 from service.local.programs import JAVA, MAVEN, find_program
 from service.local.server import LOOPBACK, LocalServer, free_port
 
-VERSION = "4.3.2"
+VERSION = "4.4.0"
 HERE = Path(__file__).parent
 JAVA_OPTIONS = (
     "-Xmx512m",

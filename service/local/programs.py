@@ -22,7 +22,7 @@ class Program:
 
 
 REDIS = Program("redis-server", r"v=(\d+)", 7, "redis-server", "8.8.0")
-JAVA = Program("java", r"(?m)^(?:openjdk|java) (\d+)", 17, "openjdk", "21")
+JAVA = Program("java", r"(?m)^(?:openjdk|java) (\d+)", 25, "openjdk", "25")
 MAVEN = Program("mvn", r"Apache Maven (\d+)", 3, "maven", "3.9.16")
 
 

@@ -69,7 +69,7 @@ def attempt(store: Store, settings: RetrainSettings, stop: Event) -> Decision | 
     failure = None
     try:
         outcome = HELD if standing.held else _build(store, settings, registry, labels, stop)
-    except (Outage, Stopped):
+    except Outage, Stopped:
         raise
     # Under `up` the consumer shares this process, and no fault in training should stop the counting.
     except Exception as error:

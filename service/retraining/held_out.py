@@ -24,7 +24,7 @@ class HeldOut:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def new(self) -> "HeldOut":
+    def new(self) -> HeldOut:
         rows = self.is_new
         return HeldOut(self.labels[rows], self.active[rows], self.candidate[rows], self.is_new[rows])
 

@@ -21,13 +21,13 @@ class SampleStream:
     def __init__(self) -> None:
         self._live_minute = int(time.time()) // MINUTE
 
-    def source(self, stored_positions: StoredPositions) -> "SampleSource":
+    def source(self, stored_positions: StoredPositions) -> SampleSource:
         return SampleSource(stored_positions, self._live_minute)
 
     def retains(self, store: Store, since: float) -> bool:
         return True
 
-    def open(self, stored_positions: StoredPositions, until: Mapping[str, str]) -> "SampleSource":
+    def open(self, stored_positions: StoredPositions, until: Mapping[str, str]) -> SampleSource:
         return self.source(stored_positions)
 
     def counted_live(self, chunk: Chunk, until: Mapping[str, str]) -> int:

@@ -22,7 +22,7 @@ class Line(msgspec.Struct, gc=False, omit_defaults=True):
 
 def lines_of(posts: Posts, results: Results, explanations: Sequence[Explanation] | None) -> list[Line]:
     ids = [post_id or None for post_id in posts.ids]
-    return list(map(Line, ids, posts.texts, *results, explanations or repeat(None)))
+    return list(map(Line, ids, posts.texts, *results, explanations or repeat(None), strict=False))
 
 
 class JsonOutput:

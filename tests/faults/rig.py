@@ -65,7 +65,7 @@ def patiently(action):
     def attempt():
         try:
             return action()
-        except (Outage, KafkaException):
+        except Outage, KafkaException:
             return None
 
     return eventually(attempt, PATIENCE_SECONDS)

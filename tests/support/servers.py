@@ -18,7 +18,7 @@ def docker_answers():
     try:
         with closing(docker.from_env(timeout=5)) as client:
             return client.ping()
-    except (docker.errors.DockerException, OSError):
+    except docker.errors.DockerException, OSError:
         return False
 
 
@@ -50,7 +50,7 @@ def running_redis(folder):
     elif docker_answers():
         from testcontainers.community.redis import RedisContainer
 
-        with RedisContainer("redis:7.4") as container:
+        with RedisContainer("redis:8.8") as container:
             yield f"redis://{container.get_container_host_ip()}:{container.get_exposed_port(6379)}/0"
     else:
         with LocalRedis(folder) as redis:

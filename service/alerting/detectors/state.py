@@ -1,6 +1,6 @@
 """All that the detectors remember of one topic: a numpy record of fixed size. Times are in minutes."""
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from models.arrays import Bools, Doubles
 from models.labels import NEGATIVE, POSITIVE, UNRATED
 
 # A record of one of the types below. Kernels read its fields as attributes, Python as items.
-Record: TypeAlias = Any
+type Record = Any
 
 HOUR, DAY = 60.0, 1440.0
 DAYS_KEPT = 14

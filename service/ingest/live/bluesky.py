@@ -49,7 +49,7 @@ class Jetstream:
         self._idle_seconds = settings.idle_seconds
         self._is_second_version = "/xrpc/" in self._url.path
 
-    def frames(self, cursor: int) -> Generator[Frame, None, None]:
+    def frames(self, cursor: int) -> Generator[Frame]:
         try:
             with connect(
                 self._address(cursor),
@@ -92,7 +92,7 @@ def _gap(cursor: int) -> Gap | None:
 def _frame(record: bytes) -> Frame:
     try:
         event = EVENT.decode(record)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return Frame(record, 0)  # the decoder will say what is wrong with it
     if event.error:
         raise Disconnected(Fault.NETWORK, repr(f"{event.error}: {event.message}"[:300]))

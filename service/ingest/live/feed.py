@@ -36,7 +36,7 @@ class Feed(Protocol):
     name: str
     replays: bool  # whether a cursor brings back frames that were read before
 
-    def frames(self, cursor: int) -> Generator[Frame, None, None]:
+    def frames(self, cursor: int) -> Generator[Frame]:
         """One connection, from about `cursor` or, at 0, from now. Its first frame is a sign of life.
 
         Ends only by raising Disconnected.

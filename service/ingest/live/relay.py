@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from threading import Event
-from typing import TypeVar
 
 from prometheus_client import REGISTRY
 
@@ -33,8 +32,6 @@ SAVE_SECONDS = 1
 RETRY_SAVE_SECONDS = 30
 # Longer than a producer waits for Kafka.
 STUCK_SECONDS = 600
-
-Result = TypeVar("Result")
 
 
 class Relay:
@@ -97,7 +94,7 @@ class Relay:
             log.warning("%s The cursor is not saved for now.", outage)
             self._save_at = time.monotonic() + RETRY_SAVE_SECONDS
 
-    def _patiently(self, attempt: Callable[[], Result], stop: Event) -> Result:
+    def _patiently[Result](self, attempt: Callable[[], Result], stop: Event) -> Result:
         """Raises the Outage only once `stop` is set."""
         backoff = Backoff(stop)
         while True:

@@ -33,7 +33,7 @@ class FilteredStream:
         self._token = settings.bearer_token.get_secret_value()
         self._settings = settings
 
-    def frames(self, cursor: int) -> Generator[Frame, None, None]:
+    def frames(self, cursor: int) -> Generator[Frame]:
         away = time.time() - cursor / MICROSECONDS if cursor else 0
         headers = {"Authorization": f"Bearer {self._token}", "User-Agent": "moodwire"}
         timeout = self._settings.idle_seconds

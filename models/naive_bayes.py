@@ -106,7 +106,7 @@ class NaiveBayes:
         if not self.fitted:
             return self.options.order == 1
         numbers, ngrams = self.fitted.numbers, self.fitted.ngrams
-        return (
+        return bool(
             ngrams.is_sound(3)
             and numbers.ndim == 1
             and 0 <= numbers.min() <= numbers.max() < ngrams.word_count

@@ -1,11 +1,12 @@
 """Fixtures for real servers and a real browser. A server that can't be had fails the test."""
 
+import os
+import subprocess
 import uuid
 
 import pytest
 
 from service.local.kafka import create_topic
-from tests.support.browser import launch_chromium
 from tests.support.servers import running_kafka, running_redis
 
 # Each starts servers of its own and takes minutes, so it stays on one worker, and begins first.
@@ -48,10 +49,19 @@ def kafka_topic(kafka_servers):
 # Playwright keeps an event loop running in this thread, which would break asyncio.run in later modules.
 @pytest.fixture(scope="module")
 def browser():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import Error, sync_playwright
 
-    with sync_playwright() as playwright, launch_chromium(playwright) as chromium:
-        yield chromium
+    from benchmarks.browser import chromium_on_path, launch_chromium
+
+    with sync_playwright() as playwright:
+        try:
+            chromium = launch_chromium(playwright)
+        except (Error, subprocess.SubprocessError) as error:
+            if chromium_on_path() or os.environ.get("CI"):
+                raise
+            pytest.skip(f"no chromium on PATH, and Playwright's own could not be installed or run: {error}")
+        with chromium:
+            yield chromium
 
 
 @pytest.fixture

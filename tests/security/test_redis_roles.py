@@ -9,6 +9,7 @@ import pytest
 from redis.crc import key_slot
 
 import consumers.store
+from benchmarks.receiver import Receiver
 from consumers.store.connection import Store
 from consumers.store.cursors import read_cursor, write_cursor
 from consumers.store.labels import mark_worker_alive
@@ -27,7 +28,6 @@ from service.settings import Settings
 from tests.security.documented import redis_commands
 from tests.support.api import client_of
 from tests.support.labelling import lesson, small_model
-from tests.support.receiver import Receiver
 from tests.support.stack import ANGRY, HAPPY, Stack, outcomes, post
 
 ROLES = get_args(RoleName)

@@ -10,6 +10,7 @@ from apprise.plugins.slack import NotifySlack
 from msgspec.structs import replace
 from typer.testing import CliRunner
 
+from benchmarks.receiver import Receiver
 from consumers.store.alerts import count_waiting, delivery_lease
 from models.errors import MoodwireError
 from service.alerting.delivery.channels import DeliveryError, open_channel
@@ -21,7 +22,6 @@ from service.alerting.settings import ChannelSettings
 from service.cli.app import app
 from tests.support.alerting import Scene
 from tests.support.counts import HOUR, MONDAY
-from tests.support.receiver import Receiver
 from tests.support.waiting import eventually
 
 LINK = "https://mood.example"

@@ -4,11 +4,11 @@ import sys
 import time
 from contextlib import ExitStack
 
+from benchmarks.receiver import Receiver
 from consumers.store.alerts import count_waiting, delivery_lease
 from consumers.store.connection import Store
 from service.consuming import build_consumer
 from service.local.child import Child
-from tests.support.receiver import Receiver
 from tests.support.stack import (
     ANGRY,
     HAPPY,

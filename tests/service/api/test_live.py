@@ -3,7 +3,7 @@ import json
 
 import httpx
 
-from benchmarks.dashboard import announce_posts, open_dashboards, reads_so_far
+from benchmarks.endpoints.open_dashboards import announce_posts, open_dashboards, reads_so_far
 from consumers.store.connection import Store
 from service.api.pulse import Reader
 from service.local.redis import LocalRedis

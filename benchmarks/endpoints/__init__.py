@@ -1,0 +1,1 @@
+"""Times every endpoint, page and reading command at three sizes."""

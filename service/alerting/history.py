@@ -27,6 +27,7 @@ def new_watch(topic: Topic, earliest: int) -> Watch:
         max(floor_to(earliest, MINUTE), ceil_to(int(edited_at), MINUTE)),
         topic.changed_at,
         topic.filled_at,
+        follows_edit=edited_at > earliest,
     )
 
 

@@ -22,6 +22,7 @@ class Watch(msgspec.Struct):
     through: int = 0  # the end of the last bucket read, in seconds
     changed_at: float = 0  # these two are the topic's, as they were when the watch began
     filled_at: float = 0
+    follows_edit: bool = False  # the next bucket is the first since the topic was edited
     detectors: bytes = BLANK
     rule_alarms: dict[str, bytes] = {}
     rated: list[float] = []  # the last buckets, for rules to look back on
@@ -31,7 +32,7 @@ class Watch(msgspec.Struct):
     def read(self, series: Series, settings: AlertSettings) -> list[Incident]:
         """Moves on through the series, and returns the incidents that were resolved in it."""
         resolved = [*self._run_detectors(series, settings), *self._run_rules(series, settings)]
-        self.through = _seconds(series, len(series.total))
+        self.through, self.follows_edit = _seconds(series, len(series.total)), False
         return resolved
 
     def close(self, ending: Ending, alarms: list[str] | None = None) -> list[Incident]:
@@ -73,7 +74,10 @@ class Watch(msgspec.Struct):
             alarm for alarm, incident in self.open.items() if incident.rule and incident.rule not in rules
         ]
         yield from self.close("no longer watched", dropped)
-        self.rule_alarms = {name: self.rule_alarms.get(name, bytes(RULE.itemsize)) for name in rules}
+        # As after a model swap, a net that is low ever since an edit may be the edit's doing.
+        blank = np.zeros(1, RULE)
+        blank["doubted"] = self.follows_edit
+        self.rule_alarms = {name: self.rule_alarms.get(name, blank.tobytes()) for name in rules}
         if not rules:
             self.rated, self.balance = [], []
             return

@@ -113,8 +113,8 @@ SILENCE = _record("minutes", "missed", "pace", peaks=PEAKS, alarm=ALARM)  # pace
 TOPIC = _record("age", seasons=SEASONS, sentiment=SENTIMENT, volume=VOLUME, silence=SILENCE)
 
 RULE = _record(
-    "doubted",  # 1 from a model swap until the new model's net has been seen above the limit
-    "rated",  # sums since the swap
+    "doubted",  # 1 from a model swap or the topic's edit until the net has been seen above the limit
+    "rated",  # sums since then
     "balance",
     alarm=ALARM,
 )

@@ -132,6 +132,18 @@ def test_a_changed_rule_closes_its_incident_and_pages_nobody(redis_url):
     assert [incident.ending for incident in scene.incidents_sent()] == [None, "rule changed"]
 
 
+@pytest.mark.parametrize(("is_edited", "state"), [(True, "pending"), (False, "firing")])
+def test_a_threshold_pages_for_a_new_topic_and_for_an_edited_one_only_after_a_fall(redis_url, is_edited, state):
+    rules = {"low": {"topics": ["acme"], "net_below": -0.3, "minutes": 3}}
+    scene = Scene(redis_url, rules=rules, off=["sentiment"]).arrive(10).turn()
+    dates = {"changed_at": scene.now} | ({} if is_edited else {"created_at": scene.now})
+    change_topics(scene.store, lambda topics: {"acme": replace(topics["acme"], **dates)})
+    scene.live(3, share=0.9).restart()
+    assert len(scene.live(5, share=0.9).sent()) == (not is_edited)
+    assert [incident.state for incident in read_incidents(scene.store, "acme")] == [state]
+    assert scene.live(5).live(5, share=0.9).sent()[-1] == ("acme", "threshold", "firing")
+
+
 def test_a_backfill_is_learned_from_and_pages_nobody(redis_url):
     scene = Scene(redis_url, topics={"all": {"off": ["sentiment"]}})
     change_topics(scene.store, lambda topics: {"acme": replace(topics["acme"], filling=True)})

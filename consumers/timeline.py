@@ -51,7 +51,7 @@ def summarise(
 def summary_of(
     read: ReadCounts, clock: Clock, names: Sequence[str], start: int | None, end: int | None
 ) -> Summary:
-    stored_start, stored_end = _day_span(clock)
+    stored_start, stored_end = day_span(clock)
     first, last = _bounds(start, end, stored_start, stored_end)
     first_step = clock.finest_step(first) if start is not None else MINUTE
     last_step = clock.finest_step(last) if end is not None else MINUTE
@@ -81,12 +81,13 @@ def read_series(
             kept_from = clock.horizon(_stored_step(STEPS[step])) if step else 0
             kept_from = kept_from if end is None or end > kept_from else 0
             within_limit = (end or clock.newest) - (MAX_POINTS - 1) * STEPS[step or "day"]
+            within_limit = min(within_limit, clock.newest)  # an error says more than a series of the future
             first, last = _bounds(start, end, max(clock.oldest, kept_from, within_limit), clock.newest + 1)
         used_step, used_zone, edges = _kept_edges(
             clock, first, last, step or _fitting_step(last - first), zone
         )
         stored = _stored_step(*edges)
-        stored_start, stored_end = _day_span(clock)
+        stored_start, stored_end = day_span(clock)
         inside = np.clip(edges, stored_start, stored_end)
         buckets = read_counts(store, names, stored, int(inside[0]), int(inside[-1]))
         running = np.pad(buckets.cumsum(axis=1), ((0, 0), (1, 0), (0, 0)))
@@ -99,7 +100,7 @@ def read_series(
 
 def stored_days(store: Store, name: str) -> list[int]:
     """The UTC days on which the topic has a post."""
-    start, end = _day_span(read_clock(store))
+    start, end = day_span(read_clock(store))
     return [
         start + DAY * int(day)
         for day in np.flatnonzero(read_counts(store, [name], DAY, start, end).any(axis=2))
@@ -158,7 +159,8 @@ def _fitting_step(seconds: int) -> StepName:
     return next((name for name, step in STEPS.items() if seconds <= step * USUAL_POINTS), "day")
 
 
-def _day_span(clock: Clock) -> tuple[int, int]:
+def day_span(clock: Clock) -> tuple[int, int]:
+    """From the start of the oldest post's UTC day to the end of the newest's."""
     if clock.oldest is None or clock.newest is None:
         return 0, 0
     return floor_to(clock.oldest, DAY), floor_to(clock.newest, DAY) + DAY

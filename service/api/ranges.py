@@ -4,21 +4,26 @@ import math
 import re
 from datetime import UTC, datetime, tzinfo
 from typing import Annotated, NamedTuple
-from zoneinfo import ZoneInfo
 
-from fastapi import Depends, HTTPException, Query
+from fastapi import Depends, Query
 from pydantic import BeforeValidator
 
-from service.times import epoch_seconds
+from service.times import count_as_seconds, epoch_seconds, moment, with_dashes, zone_named
 
 LAST_SECOND = int(datetime(9000, 1, 1, tzinfo=UTC).timestamp())
-TIME_FORMS = "ISO 8601, or epoch seconds or milliseconds"
+TIME_FORMS = "ISO 8601, or epoch seconds, or from 12 digits on milliseconds"
+COUNT = re.compile(r"\d+(\.\d*)?")
 # In a URL, the plus of an offset that was not escaped arrives as a space.
 SPACE_FOR_PLUS = re.compile(r"(?<=:\d\d)(\.\d+)? (?=\d\d:?\d\d$)")
 
 
-def _as_meant(written: str | None) -> str | None:
-    return SPACE_FOR_PLUS.sub(r"\1+", written) if written else None
+def _as_meant(written: str | None) -> datetime | str | None:
+    if not written:
+        return None
+    written = with_dashes(written)
+    if COUNT.fullmatch(written):  # pydantic would take 99999999999 for milliseconds
+        return moment(min(count_as_seconds(float(written)), LAST_SECOND))
+    return SPACE_FOR_PLUS.sub(r"\1+", written)
 
 
 Bound = Annotated[datetime | None, BeforeValidator(_as_meant)]
@@ -35,12 +40,7 @@ async def _zone(
         str, Query(max_length=64, description="For days, hours and times that name no zone")
     ] = "UTC",
 ) -> tzinfo:
-    try:
-        return UTC if tz == "UTC" else ZoneInfo(tz)
-    except (KeyError, ValueError, OSError) as error:
-        raise HTTPException(
-            422, f"tz: there is no time zone {tz!r}. Use a name such as Europe/Paris."
-        ) from error
+    return UTC if tz == "UTC" else zone_named(tz)
 
 
 Zone = Annotated[tzinfo, Depends(_zone)]

@@ -12,11 +12,11 @@ from service.campaigns.background import drivers_of, points_of, quotes_of, total
 from service.campaigns.campaign import Campaign, check_topics
 from service.campaigns.comparison import Comparison
 from service.campaigns.coverage import Coverage
-from service.campaigns.periods import Calendar, zone_named
+from service.campaigns.periods import Calendar
 from service.campaigns.record import read_record
 from service.campaigns.result import Result
 from service.campaigns.words import in_words
-from service.times import moment
+from service.times import moment, zone_named
 
 
 def judge(store: Store, model: Model, campaign: Campaign, now: float) -> Result:

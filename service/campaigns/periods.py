@@ -9,25 +9,17 @@ from zoneinfo import ZoneInfo
 from consumers.buckets import DAY, HOUR, MINUTE
 from consumers.files.dates import AmbiguousTimeError, read_time
 from consumers.files.options import DateOrder
+from consumers.formats.times import LATEST_SECONDS
 from models.errors import MoodwireError
 from service.analysis.contrast import Span
-from service.times import moment
+from service.times import count_as_seconds, moment, with_dashes
 
 UNITS = {"minutes": MINUTE, "mins": MINUTE, "hours": HOUR, "hrs": HOUR, "days": DAY, "weeks": 7 * DAY}
 LENGTH = re.compile(r"(\d{1,5}(?:\.\d+)?) ?([a-z]+)")
 BETWEEN = re.compile(r"\.{2,}|[/,:–…]| (?:to|-) ")
 TIME_OF_DAY = re.compile(r"\d:\d|\dT\d|\d ?[ap]m", re.IGNORECASE)
-DIGITS_DATE = re.compile(r"((?:19|20)\d\d)([01]\d)([0-3]\d)")
 EPOCH = re.compile(r"\d{9,}(\.\d+)?")
 LONGEST_TEXT = 200
-LAST_SECOND = 7_258_118_400  # the year 2200
-
-
-def zone_named(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except KeyError, ValueError, OSError:
-        raise MoodwireError(f"There is no time zone {name!r}. Use a name such as Europe/Paris.") from None
 
 
 @dataclass(frozen=True)
@@ -39,9 +31,8 @@ class Calendar:
 
     def start(self, text: str, place: str) -> int:
         text = text.strip()
-        digits = DIGITS_DATE.fullmatch(text)
         try:
-            found = read_time("-".join(digits.groups()) if digits else text, self.zone, self.date_order)
+            found = read_time(with_dashes(text), self.zone, self.date_order)
         except AmbiguousTimeError as error:
             raise MoodwireError(f"{place}: {error}, or write it as 2027-01-31.") from None
         except ValueError:
@@ -49,12 +40,12 @@ class Calendar:
         if isinstance(found, datetime):
             seconds = found.timestamp()
         elif EPOCH.fullmatch(text):
-            seconds = float(text)
+            seconds = count_as_seconds(float(text))
         else:
             raise MoodwireError(
                 f"{place}: {text[:LONGEST_TEXT]!r} is not a date. Write 2027-01-31 or 2027-01-31T10:00."
             )
-        if not 0 <= seconds < LAST_SECOND:
+        if not 0 <= seconds < LATEST_SECONDS:
             raise MoodwireError(f"{place}: {text!r} is not between the years 1970 and 2200.")
         return int(seconds)
 

@@ -37,13 +37,14 @@ def report(
     file_options: FileOptions,
 ) -> None:
     """Write a report on a campaign or topic: from files, with nothing running, or from stored counts."""
-    from service.campaigns.periods import Calendar, zone_named
+    from service.campaigns.periods import Calendar
     from service.logs import start_logging
     from service.reports.from_files import result_from_files
     from service.reports.from_store import result_from_store
     from service.reports.output import form_for
     from service.reports.request import Request
     from service.settings import load_settings
+    from service.times import zone_named
 
     settings = load_settings(config)
     start_logging(settings.logs)

@@ -7,9 +7,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from service.analysis.contrast import Span
 from service.campaigns import words
-from service.campaigns.periods import Calendar, zone_named
+from service.campaigns.periods import Calendar
 from service.campaigns.result import ChangeView, Result
 from service.reports.charts import Timeline, whiskers
+from service.times import zone_named
 
 TEMPLATES = Environment(
     loader=PackageLoader("service.reports"),

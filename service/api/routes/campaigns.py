@@ -10,19 +10,19 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from service.api.context import Context, KnownTopic
-from service.api.ranges import Range
+from service.api.ranges import TIME_FORMS, Range
 from service.campaigns import campaign as campaigns
 from service.campaigns.campaign import Campaign
 from service.campaigns.judging import judge
-from service.campaigns.periods import Calendar, zone_named
+from service.campaigns.periods import Calendar
 from service.campaigns.result import Result, View
 from service.reports.page import report_page
 from service.reports.request import stored_span
-from service.times import moment
+from service.times import moment, zone_named
 
 router = APIRouter(tags=["campaigns"])
 
-START = "ISO 8601 or epoch seconds; in `tz` if it names no zone"
+START = f"{TIME_FORMS}; in `tz` if it names no zone"
 END = "Exclusive, but a date with no time includes that day"
 Time = Annotated[str, Field(max_length=100)]
 

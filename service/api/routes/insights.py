@@ -11,10 +11,12 @@ from consumers.formats.posts import REPOST
 from consumers.insights.authors import count_authors
 from consumers.insights.drivers import read_drivers
 from consumers.insights.examples import Folded, fold, newest_examples, typical_examples
-from consumers.timeline import summarise
+from consumers.store.clock import read_clock
+from consumers.store.connection import Store
+from consumers.timeline import Summary, day_span, summarise
 from models.labels import LABELS, NEGATIVE, POSITIVE
 from service.api.context import Context, KnownTopic
-from service.api.ranges import Range
+from service.api.ranges import Range, TimeRange
 from service.times import moment
 
 router = APIRouter(tags=["insights"])
@@ -77,6 +79,12 @@ def post_view(post: Folded) -> PostView:
     )
 
 
+def _stored_part(store: Store, topic: str, span: TimeRange) -> Summary:
+    """Samples are spread over the range, so it is cut where the stored days end."""
+    found = summarise(store, [topic], span.start, span.end)
+    return found._replace(end=max(min(found.end, day_span(read_clock(store))[1]), found.start))
+
+
 @router.get("/topics/{name}/examples")
 def examples(
     topic: KnownTopic,
@@ -91,7 +99,7 @@ def examples(
 ) -> Examples:
     """Kept posts with repeats folded. `typical` samples the whole range and puts the most repeated first."""
     labels = [LABELS.index(label)] if label else range(len(LABELS))
-    bounds = summarise(context.store, [topic.name], span.start, span.end)
+    bounds = _stored_part(context.store, topic.name, span)
     start, end = bounds.start, bounds.end
     if order == "newest":
         posts = fold(newest_examples(context.store, topic.name, labels, start, end, FOLDED_FROM))
@@ -110,7 +118,7 @@ def drivers(
     topic: KnownTopic, span: Range, context: Context, limit: Annotated[int, Query(ge=1, le=50)] = 10
 ) -> Drivers:
     """What sets the range's negative and positive posts apart from the time before, strongest first."""
-    found = summarise(context.store, [topic.name], span.start, span.end)
+    found = _stored_part(context.store, topic.name, span)
 
     def of(label: int) -> list[DriverView]:
         terms = read_drivers(

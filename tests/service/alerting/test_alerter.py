@@ -133,7 +133,7 @@ def test_a_changed_rule_closes_its_incident_and_pages_nobody(redis_url):
 
 
 @pytest.mark.parametrize(("is_edited", "state"), [(True, "pending"), (False, "firing")])
-def test_a_threshold_pages_for_a_new_topic_and_for_an_edited_one_only_after_a_fall(redis_url, is_edited, state):
+def test_a_threshold_pages_for_a_new_topic_but_after_an_edit_only_for_a_fall(redis_url, is_edited, state):
     rules = {"low": {"topics": ["acme"], "net_below": -0.3, "minutes": 3}}
     scene = Scene(redis_url, rules=rules, off=["sentiment"]).arrive(10).turn()
     dates = {"changed_at": scene.now} | ({} if is_edited else {"created_at": scene.now})

@@ -1,5 +1,6 @@
 import json
 
+import httpx
 import pytest
 import redis
 
@@ -54,6 +55,26 @@ def test_an_unescaped_plus_and_an_empty_bound_mean_what_they_seem_to(stack, star
     assert (summary["total"], summary["from"]) == (4, "2026-01-01T12:25:00Z")
 
 
+@pytest.mark.parametrize(
+    ("end", "total"),
+    [(NOON + 3000, 2), (1000 * (NOON + 3000), 2), (20260102, 5), *((10**n - 1, 5) for n in (10, 11, 13, 30))],
+)
+def test_a_number_is_seconds_milliseconds_or_a_date_by_its_size(get, end, total):
+    assert get("topics/all/summary", to=end)["total"] == total
+
+
+@pytest.mark.parametrize("part", ["examples", "examples?order=typical", "drivers", "authors", "report"])
+def test_an_end_far_in_the_future_leaves_nothing_out(stack, part):
+    client, url = client_of(stack.settings), httpx.URL(f"/api/v1/topics/all/{part}")
+    far, endless = (client.get(each) for each in (url.copy_add_param("to", 99999999999), url))
+    assert far.status_code == 200
+    assert (
+        "all had 5 posts" in far.text
+        if part == "report"
+        else far.json() | {"to": 0} == endless.json() | {"to": 0}
+    )
+
+
 def test_series_is_zero_filled_with_no_net_where_nothing_was_rated(get):
     series = get("topics/all/series", step="hour", **{"from": "2026-01-01T11:00", "to": "2026-01-01T14:00"})
     points = [(point["time"][11:], point["total"], point["net"]) for point in series["points"]]
@@ -76,6 +97,8 @@ def test_an_empty_store_answers_with_nothing(redis_url):
         ("topics/all/series?tz=../etc", 422, "time zone"),
         ("topics/all/summary?from=2026-02-01&to=2026-01-01", 422, "before it begins"),
         ("topics/all/series?from=0001-01-01&to=9999-01-01", 422, "points"),
+        ("topics/all/series?to=99999999999", 422, "points"),
+        ("topics/all/comparison?from=2026-01-01&to=99999999999", 422, "years 1970 and 2200"),
     ],
 )
 def test_a_bad_request_names_its_cause(stack, path, status, cause):

@@ -9,8 +9,9 @@ import numpy as np
 from scipy.signal import lfilter
 
 from consumers.buckets import DAY, HOUR, QUARTER
-from service.analysis.contrast import Change, Contrast, Span, cut, history_start
+from service.analysis.contrast import Change, Contrast, cut, history_start
 from service.analysis.variation import Floats
+from service.times import Span
 
 MEASURES = (
     "Net",

@@ -140,6 +140,11 @@ def edges_of(start: int, end: int, step: StepName, zone: tzinfo) -> list[int]:
     return edges
 
 
+def check_order(start: int | None, end: int | None) -> None:
+    if start is not None and end is not None and start > end:
+        raise RangeError("The range ends before it begins: `from` must not be after `to`.")
+
+
 def _kept_edges(
     clock: Clock, start: int, end: int, step: StepName, zone: tzinfo
 ) -> tuple[StepName, tzinfo, list[int]]:
@@ -167,8 +172,7 @@ def day_span(clock: Clock) -> tuple[int, int]:
 
 
 def _bounds(start: int | None, end: int | None, usual_start: int, usual_end: int) -> tuple[int, int]:
-    if start is not None and end is not None and start > end:
-        raise RangeError("The range ends before it begins: `from` must not be after `to`.")
+    check_order(start, end)
     first = start if start is not None else usual_start if end is None else min(usual_start, end)
     return first, max(usual_end, first) if end is None else end
 

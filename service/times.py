@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, tzinfo
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from models.errors import MoodwireError
@@ -9,6 +10,15 @@ from models.errors import MoodwireError
 DIGITS_DATE = re.compile(r"((?:19|20)\d\d)([01]\d)([0-3]\d)")
 # As in posts. It is the year 5138 in seconds, and 1973 in milliseconds.
 LEAST_MILLISECONDS = 1e11
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+    @property
+    def seconds(self) -> int:
+        return self.end - self.start
 
 
 def moment(seconds: float, zone: tzinfo = UTC) -> datetime:

@@ -31,7 +31,6 @@ from service.alerting.incidents import Incident, new_incident
 from service.alerting.ledger import Ledger, Outcome
 from service.alerting.silences import add_silence
 from service.alerting.watch import Watch
-from service.analysis.contrast import Span
 from service.campaigns.campaign import Campaign, add_campaign
 from service.consuming import build_consumer
 from service.local.child import Child
@@ -41,7 +40,7 @@ from service.retraining.labels import Label, add_labels
 from service.retraining.registry import push
 from service.running import with_redis_url
 from service.settings import Settings
-from service.times import moment
+from service.times import Span, moment
 
 SHARES = np.array([0.25, 0.4, 0.3, 0.05, 0.02, 0.04, 0.03, 0])
 TOPIC, CAMPAIGN = "topic0", "campaign0"  # the busiest, and the longest

@@ -8,7 +8,7 @@ import msgspec
 from consumers.store import alerts
 from consumers.store.connection import Store
 from service.alerting.detectors.state import RULE, TOPIC
-from service.alerting.incidents import Incident, State
+from service.alerting.incidents import Incident
 from service.alerting.watch import Watch
 
 # Detectors saved by a release that laid them out otherwise are learned again from the stored counts.
@@ -83,35 +83,6 @@ class Ledger:
         if outcome.resolved:
             alerts.trim_resolved(self._store)
         return True
-
-
-def read_open_incidents(store: Store) -> list[Incident]:
-    return [msgspec.json.decode(saved, type=Incident) for saved in alerts.read_open(store).values()]
-
-
-def read_incidents(
-    store: Store,
-    topic: str | None = None,
-    start: float | None = None,
-    end: float | None = None,
-    state: State | None = None,
-) -> list[Incident]:
-    """Those that overlap the range, open or resolved, newest first."""
-    opened = read_open_incidents(store)
-    history = alerts.read_resolved(store, start or 0) if state in (None, "resolved") else []
-    resolved = [msgspec.json.decode(saved, type=Incident) for saved in history]
-    found = {incident.id: incident for incident in (*opened, *resolved)}.values()
-    wanted = (
-        i
-        for i in found
-        if topic in (None, i.topic) and state in (None, i.state) and (end is None or i.started_at < end)
-    )
-    return sorted(wanted, key=lambda incident: incident.fired_at or incident.started_at, reverse=True)
-
-
-def find_incident(store: Store, identity: str) -> Incident | None:
-    saved = alerts.read_incident(store, identity)
-    return msgspec.json.decode(saved, type=Incident) if saved else None
 
 
 def _changes(before: dict[str, bytes], after: dict[str, bytes]) -> dict[str, bytes | None]:

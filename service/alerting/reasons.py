@@ -10,10 +10,8 @@ from consumers.outage import Outage
 from consumers.pipeline.shared_model import fetch_model
 from consumers.store.config import read_config
 from consumers.store.connection import Store
-from consumers.store.examples import read_examples
 from models.errors import MoodwireError
 from models.labels import LABELS, NEGATIVE, UNRATED
-from service.alerting.delivery.messages import Example
 from service.alerting.incidents import Incident
 
 log = logging.getLogger(__name__)
@@ -40,11 +38,6 @@ def add_reasons(store: Store, incident: Incident, end: int, with_drivers: bool) 
         incident.copied = max(post.repeats for post in posts) >= max(FEWEST_COPIES, len(found) / 2)
     posts.sort(key=lambda post: _merit(post, incident), reverse=True)
     incident.post_ids = [post.example.id for post in posts[:EXAMPLES]]
-
-
-def examples_of(store: Store, incident: Incident) -> list[Example]:
-    """Looked up at each delivery, so a post that has been deleted meanwhile is not sent."""
-    return [Example(post.id, post.text) for post in read_examples(store, incident.post_ids) if post]
 
 
 def _merit(post: Folded, incident: Incident) -> tuple[int, ...]:

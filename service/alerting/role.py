@@ -1,16 +1,13 @@
 """Puts the alerter and its couriers together."""
 
 import logging
-import time
 
 from consumers.store.connection import Store
-from models.errors import MoodwireError
 from service.access import access_check
 from service.alerting.alerter import Alerter
 from service.alerting.delivery.channels import open_channel
 from service.alerting.delivery.courier import Courier
-from service.alerting.delivery.messages import compose
-from service.alerting.incidents import new_incident
+from service.alerting.delivery.links import dashboard_url
 from service.alerting.settings import AlertSettings
 from service.liveness import Loop, all_turning
 from service.metrics_server import metrics_server
@@ -49,29 +46,3 @@ def couriers(store: Store, settings: AlertSettings, link: str) -> list[Courier]:
     return [
         Courier(store, name, open_channel(name, channel), link) for name, channel in settings.channels.items()
     ]
-
-
-def send_test(settings: Settings, only: str | None) -> dict[str, str | None]:
-    """Sends straight to each channel, and returns what went wrong with it, if anything. Needs no Redis."""
-    channels = settings.alerts.channels
-    if not channels:
-        raise MoodwireError(
-            'There is no channel to test. Add one to the settings: [alerts.channels.NAME] with url = "…".'
-        )
-    if only is not None and only not in channels:
-        raise MoodwireError(f"There is no channel {only!r}. The settings have {', '.join(channels)}.")
-    incident = new_incident("all", "test", round(time.time()))
-    incident.fired_at = incident.started_at
-    problems: dict[str, str | None] = {}
-    for name in [only] if only else channels:
-        try:
-            open_channel(name, channels[name]).send(compose(incident, [], dashboard_url(settings)))
-            problems[name] = None
-        except MoodwireError as error:
-            problems[name] = str(error)
-    return problems
-
-
-def dashboard_url(settings: Settings) -> str:
-    host = "localhost" if settings.api.host in ("0.0.0.0", "::", "::1") else settings.api.host
-    return settings.alerts.dashboard_url or f"http://{host}:{settings.api.port}"

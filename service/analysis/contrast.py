@@ -9,6 +9,7 @@ from scipy.special import expit, logit
 from consumers.buckets import DAY, HOUR, MINUTE, QUARTER
 from models.labels import NEGATIVE, POSITIVE, UNRATED
 from service.analysis.variation import BASELINE, CAMPAIGN, OTHER, Cells, Evidence, Floats, Variation
+from service.times import Span
 
 Verdict = Literal["up", "down", "unclear", "too_little_data"]
 
@@ -20,15 +21,6 @@ CUSHION_POSTS = 10
 
 CELL_SECONDS = (MINUTE, 5 * MINUTE, QUARTER, HOUR, 3 * HOUR, 6 * HOUR, DAY, 2 * DAY, 7 * DAY)
 MOST_CELLS = {OTHER: 84, BASELINE: 32, CAMPAIGN: 32}
-
-
-class Span(NamedTuple):
-    start: int
-    end: int
-
-    @property
-    def seconds(self) -> int:
-        return self.end - self.start
 
 
 class Change(NamedTuple):

@@ -12,10 +12,10 @@ from consumers.status import read_status
 from consumers.store.connection import Store
 from consumers.store.updates import latest_update_id, read_updates
 from models.errors import MoodwireError
-from service.alerting.ledger import read_incidents
+from service.alerting.incident_log import read_incidents
 from service.alerting.silences import current_silences
-from service.api.routes.alerts import alert_view
-from service.api.routes.status import view_of
+from service.api.views.alerts import alert_view
+from service.api.views.status import status_view
 
 BEAT_SECONDS = 0.4
 QUIET_SECONDS = 1  # the longest between two events
@@ -59,7 +59,7 @@ class Reader:
             "slow_tick": self._slow_tick,
             "changed": sorted({topic for update in updates for topic in update.changes}),
             "firing": firing,
-            "status": view_of(status, now).model_dump(mode="json"),
+            "status": status_view(status, now).model_dump(mode="json"),
         }
 
     def _firing(self, now: float) -> list[dict[str, Any]]:

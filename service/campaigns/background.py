@@ -12,12 +12,11 @@ from consumers.store.connection import Store
 from consumers.timeline import StepName, edges_of
 from models.labels import LABELS, NEGATIVE, POSITIVE, UNRATED, net_sentiment
 from models.model import Model
-from service.analysis.contrast import Span
 from service.analysis.intervals import net_interval
 from service.campaigns.coverage import Used
 from service.campaigns.record import Record
 from service.campaigns.result import DriverLists, PeriodName, Point, Quote, Term, Totals
-from service.times import moment
+from service.times import Span, moment
 
 # A step's name, its length, and the step that it is made of.
 STEPS: list[tuple[str, int, StepName]] = [

@@ -10,7 +10,7 @@ from consumers.store.topics import read_topics
 from consumers.topics.editing import NoSuchTopic, compare_topics
 from consumers.topics.topic import ALL, MAX_NAME_LENGTH, Topic, name_problem
 from models.errors import MoodwireError
-from service.analysis.contrast import Span
+from service.times import Span
 
 MAX_CAMPAIGNS = 1000
 MAX_RIVALS = 10

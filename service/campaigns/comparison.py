@@ -7,11 +7,11 @@ import numpy as np
 
 from consumers.buckets import DAY, HOUR, POSTS, REPOSTS
 from consumers.store.counts import overlap_name
-from service.analysis.contrast import Change, Contrast, Span, cut
+from service.analysis.contrast import Change, Contrast, cut
 from service.analysis.variation import Floats
 from service.campaigns.coverage import Coverage, Used
 from service.campaigns.result import ChangeView, Rival
-from service.times import moment
+from service.times import Span, moment
 
 ENOUGH_WEEKS = 4  # for a few odd days not to matter
 

@@ -9,10 +9,10 @@ import numpy as np
 from consumers.buckets import DAY, HOUR, QUARTER
 from consumers.store.models import Swap
 from consumers.topics.topic import ALL, Topic
-from service.analysis.contrast import Span
 from service.campaigns.campaign import Campaign
 from service.campaigns.periods import Calendar
 from service.campaigns.record import Record
+from service.times import Span
 
 # Time with no post is taken for missing data if the feed's usual rate would have put this many in it,
 # and, at either end of the data, if it is also this share of the period.

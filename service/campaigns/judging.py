@@ -7,7 +7,7 @@ from consumers.store.topics import read_topics
 from consumers.store.totals import first_post_at
 from consumers.topics.topic import ALL
 from models.model import Model
-from service.analysis.contrast import Span, history_start
+from service.analysis.contrast import history_start
 from service.campaigns.background import drivers_of, points_of, quotes_of, totals_of
 from service.campaigns.campaign import Campaign, check_topics
 from service.campaigns.comparison import Comparison
@@ -16,7 +16,7 @@ from service.campaigns.periods import Calendar
 from service.campaigns.record import read_record
 from service.campaigns.result import Result
 from service.campaigns.words import in_words
-from service.times import moment, zone_named
+from service.times import Span, moment, zone_named
 
 
 def judge(store: Store, model: Model, campaign: Campaign, now: float) -> Result:

@@ -11,8 +11,7 @@ from consumers.files.dates import AmbiguousTimeError, read_time
 from consumers.files.options import DateOrder
 from consumers.formats.times import LATEST_SECONDS
 from models.errors import MoodwireError
-from service.analysis.contrast import Span
-from service.times import count_as_seconds, moment, with_dashes
+from service.times import Span, count_as_seconds, moment, with_dashes
 
 UNITS = {"minutes": MINUTE, "mins": MINUTE, "hours": HOUR, "hrs": HOUR, "days": DAY, "weeks": 7 * DAY}
 LENGTH = re.compile(r"(\d{1,5}(?:\.\d+)?) ?([a-z]+)")

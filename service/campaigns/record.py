@@ -9,8 +9,10 @@ from consumers.buckets import BUCKET_WIDTH, DAY, MINUTE, POSTS, QUARTER, Clock, 
 from consumers.store.clock import read_clock
 from consumers.store.connection import Store
 from consumers.store.counts import read_counts
+from consumers.timeline import check_order, stored_days
+from consumers.topics.topic import ALL
 from models.arrays import Integers
-from service.analysis.contrast import Span
+from service.times import Span
 
 
 @dataclass(frozen=True)
@@ -70,3 +72,11 @@ def _parts(clock: Clock, first: int, last: int, by_minute: bool) -> list[tuple[i
     )
     minutes = max(minutes, quarters) if by_minute else last
     return [(DAY, first, quarters), (QUARTER, quarters, minutes), (MINUTE, minutes, last)]
+
+
+def stored_span(store: Store, start: int | None = None, end: int | None = None) -> Span:
+    """A missing bound is that of the UTC days with posts. The first day of 1970 holds those with no time."""
+    check_order(start, end)
+    days = [day for day in stored_days(store, ALL.name) if day] or [0]
+    last = max(days[-1] + DAY, start or 0) if end is None else end
+    return Span(min(days[0], last) if start is None else start, last)

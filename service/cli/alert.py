@@ -42,7 +42,7 @@ def test(
     config: Config = None,
 ) -> None:
     """Send a test notification."""
-    from service.alerting.role import send_test
+    from service.alerting.delivery.trial import send_test
 
     problems = send_test(_settings(context, config), channel)
     for name, problem in problems.items():
@@ -58,7 +58,7 @@ def history(
     config: Config = None,
 ) -> None:
     """Print open and past incidents as JSON lines, newest first."""
-    from service.alerting.ledger import read_incidents
+    from service.alerting.incident_log import read_incidents
 
     for incident in read_incidents(_store(context, config), topic):
         print(json.dumps(incident.described()))

@@ -18,15 +18,16 @@ from consumers.topics.checks import check_definition
 from consumers.topics.preview import preview_rule
 from consumers.topics.topic import ALL, Topic, TopicSettings
 from models.errors import MoodwireError
-from service.analysis.contrast import Span
 from service.campaigns.judging import judge
+from service.campaigns.record import stored_span
 from service.campaigns.result import Result
 from service.consuming import base_model
 from service.local.redis import LocalRedis
 from service.reports.counting import count_files
-from service.reports.request import Request, stored_span
+from service.reports.request import Request
 from service.running import with_redis_url
 from service.settings import Settings
+from service.times import Span
 
 # Quarter-hours are what a zone's days are made of, so none is dropped, however long the archive.
 KEEP_EVERYTHING = Retention(quarter_days=365 * 300)

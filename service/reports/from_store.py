@@ -8,9 +8,10 @@ from consumers.store.connection import Store
 from models.errors import MoodwireError
 from service.campaigns.campaign import Campaign, find_campaign
 from service.campaigns.judging import judge
+from service.campaigns.record import stored_span
 from service.campaigns.result import Result
 from service.consuming import base_model
-from service.reports.request import Request, stored_span
+from service.reports.request import Request
 from service.running import running_store
 from service.settings import Settings
 

@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from service.analysis.contrast import Span
 from service.campaigns import words
 from service.campaigns.periods import Calendar
 from service.campaigns.result import ChangeView, Result
 from service.reports.charts import Timeline, whiskers
-from service.times import zone_named
+from service.times import Span, zone_named
 
 TEMPLATES = Environment(
     loader=PackageLoader("service.reports"),

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from consumers.buckets import DAY
-from consumers.store.connection import Store
-from consumers.timeline import RangeError, stored_days
 from consumers.topics.topic import ALL
 from models.errors import MoodwireError
-from service.analysis.contrast import Span
 from service.campaigns.campaign import Campaign, check_rivals
 from service.campaigns.periods import Calendar
+from service.times import Span
 
 
 @dataclass(frozen=True)
@@ -57,15 +55,6 @@ class Request:
             last = calendar.end(self.end, "--to") if self.end else stored.end
             period = Span(min(stored.start, last), last)
         return Campaign(self.title, topic, period, baseline, rivals, calendar.zone.key)
-
-
-def stored_span(store: Store, start: int | None = None, end: int | None = None) -> Span:
-    """A missing bound is that of the UTC days with posts. The first day of 1970 holds those with no time."""
-    if start is not None and end is not None and start > end:
-        raise RangeError("The range ends before it begins: `from` must not be after `to`.")
-    days = [day for day in stored_days(store, ALL.name) if day] or [0]
-    last = max(days[-1] + DAY, start or 0) if end is None else end
-    return Span(min(days[0], last) if start is None else start, last)
 
 
 def _name_and_rule(given: str) -> tuple[str, str | None]:

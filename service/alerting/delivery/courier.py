@@ -9,12 +9,12 @@ import msgspec
 from consumers.outage import Outage
 from consumers.store.alerts import acknowledge, count_waiting, delivery_lease, first_waiting
 from consumers.store.connection import Store
+from consumers.store.examples import read_examples
 from service.alerting.delivery.channels import Alertmanager, Channel, DeliveryError
-from service.alerting.delivery.messages import Message, compose
+from service.alerting.delivery.messages import Example, Message, compose
+from service.alerting.incident_log import read_open_incidents
 from service.alerting.incidents import Incident
-from service.alerting.ledger import read_open_incidents
 from service.alerting.metrics import DELIVERIES, WAITING
-from service.alerting.reasons import examples_of
 
 log = logging.getLogger(__name__)
 
@@ -78,3 +78,8 @@ class Courier:
 
     def _message(self, incident: Incident) -> Message:
         return compose(incident, examples_of(self._store, incident), self._dashboard_url)
+
+
+def examples_of(store: Store, incident: Incident) -> list[Example]:
+    """Looked up at each delivery, so a post that has been deleted meanwhile is not sent."""
+    return [Example(post.id, post.text) for post in read_examples(store, incident.post_ids) if post]

@@ -4,14 +4,13 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
-from urllib.parse import urlencode
 
+from service.alerting.delivery.links import link_to
 from service.alerting.incidents import Ending, Incident
 from service.alerting.settings import Kind
 from service.times import moment
 
 LONGEST_EXAMPLE = 240
-CONTEXT_SECONDS = 3600
 
 HEADLINES: dict[Kind, str] = {
     "sentiment": "negative posts are up",
@@ -79,14 +78,6 @@ def as_plain_text(text: str) -> str:
     return (text if len(text) <= LONGEST_EXAMPLE else text[: LONGEST_EXAMPLE - 1] + "…").translate(
         LOOK_ALIKES
     )
-
-
-def link_to(incident: Incident, dashboard_url: str) -> str:
-    if incident.kind in ("stuck", "silent", "test"):
-        return f"{dashboard_url}/"
-    start = int(incident.started_at) - CONTEXT_SECONDS
-    end = int(incident.resolved_at or incident.fired_at or 0) + CONTEXT_SECONDS
-    return f"{dashboard_url}/?{urlencode({'topic': incident.topic, 'from': start, 'to': end})}"
 
 
 def _duration(seconds: float) -> str:

@@ -8,38 +8,16 @@ from fastapi import APIRouter, HTTPException, Query
 from pydantic import BaseModel, ConfigDict, Field
 
 from consumers.store.alerts import count_waiting
-from service.alerting.incidents import Ending, Incident, State
-from service.alerting.ledger import find_incident, read_incidents
+from service.alerting.incident_log import find_incident, read_incidents
+from service.alerting.incidents import State
 from service.alerting.settings import Kind, Severity
 from service.alerting.silences import Silence, add_silence, current_silences, remove_silence
 from service.api.context import Context
 from service.api.ranges import Range
+from service.api.views.alerts import AlertView, alert_view
 from service.times import epoch_seconds, moment
 
 router = APIRouter(tags=["alerts"])
-
-
-class AlertView(BaseModel):
-    id: str
-    topic: str
-    kind: Kind
-    rule: str | None
-    severity: Severity
-    state: State
-    started_at: datetime
-    fired_at: datetime | None
-    resolved_at: datetime | None
-    ending: Ending | None
-    summary: str
-    observed: float
-    expected: float
-    posts: int
-    drivers: list[str]
-    copied: bool
-    post_ids: list[str]
-    folded_into: str | None
-    channels: list[str]
-    silenced: bool
 
 
 class AlertList(BaseModel):
@@ -80,11 +58,6 @@ class ChannelView(BaseModel):
 
 class ChannelList(BaseModel):
     channels: list[ChannelView]
-
-
-def alert_view(incident: Incident, silences: list[Silence], now: float) -> AlertView:
-    silenced = incident.state != "resolved" and any(silence.covers(incident, now) for silence in silences)
-    return AlertView(**incident.described(), silenced=silenced)
 
 
 def silence_view(silence: Silence) -> SilenceView:

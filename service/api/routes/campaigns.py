@@ -15,9 +15,9 @@ from service.campaigns import campaign as campaigns
 from service.campaigns.campaign import Campaign
 from service.campaigns.judging import judge
 from service.campaigns.periods import Calendar
+from service.campaigns.record import stored_span
 from service.campaigns.result import Result, View
 from service.reports.page import report_page
-from service.reports.request import stored_span
 from service.times import moment, zone_named
 
 router = APIRouter(tags=["campaigns"])

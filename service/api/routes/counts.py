@@ -18,8 +18,8 @@ from service.analysis.beginnings import first_bucket
 from service.analysis.change import changes
 from service.analysis.ranges import RangeChoice, RangeName, bounds_of, fitting_ranges, fitting_step
 from service.api.context import Context, KnownTopic
-from service.api.figures import ChangeView, Counts, as_json, counts_of
 from service.api.ranges import Range, TimeRange
+from service.api.views.counts import ChangeView, Counts, as_json, counts_of
 from service.times import moment
 
 router = APIRouter(tags=["counts"])

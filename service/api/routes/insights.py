@@ -7,33 +7,22 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from consumers.buckets import POSTS, REPOSTS
-from consumers.formats.posts import REPOST
 from consumers.insights.authors import count_authors
 from consumers.insights.drivers import read_drivers
-from consumers.insights.examples import Folded, fold, newest_examples, typical_examples
+from consumers.insights.examples import fold, newest_examples, typical_examples
 from consumers.store.clock import read_clock
 from consumers.store.connection import Store
 from consumers.timeline import Summary, day_span, summarise
 from models.labels import LABELS, NEGATIVE, POSITIVE
 from service.api.context import Context, KnownTopic
 from service.api.ranges import Range, TimeRange
+from service.api.views.posts import PostView, post_view
 from service.times import moment
 
 router = APIRouter(tags=["insights"])
 
 Label = Literal["negative", "neutral", "positive", "unrated"]
 FOLDED_FROM = 500
-
-
-class PostView(BaseModel):
-    id: str = Field(description='Begins with "~" if the post had none')
-    text: str
-    time: datetime
-    author: str
-    lang: str
-    label: str
-    repost: bool
-    repeats: int = Field(description="How many of the kept posts looked at have this text")
 
 
 class Examples(BaseModel):
@@ -63,20 +52,6 @@ class AuthorsView(BaseModel):
     authors: int | None = Field(description="Null if the posts name none, or the range is too old")
     posts: int = Field(description="Within the same bounds")
     repost_share: float | None
-
-
-def post_view(post: Folded) -> PostView:
-    example = post.example
-    return PostView(
-        id=example.id,
-        text=example.text,
-        time=moment(example.time),
-        author=example.author,
-        lang=example.lang,
-        label=LABELS[post.label],
-        repost=bool(example.flags & REPOST),
-        repeats=post.repeats,
-    )
 
 
 def _stored_part(store: Store, topic: str, span: TimeRange) -> Summary:

@@ -12,7 +12,7 @@ from consumers.store.topics import read_topic
 from consumers.topics.editing import NoSuchTopic
 from consumers.topics.topic import ALL
 from service.api.context import Context
-from service.api.routes.insights import PostView, post_view
+from service.api.views.posts import PostView, post_view
 from service.retraining.label_files import Export, export_labels
 from service.retraining.labels import add_labels, all_labels, newest_labels, parse_labels, remove_labels
 from service.retraining.schedule import read_standing

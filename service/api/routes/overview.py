@@ -17,8 +17,8 @@ from service.analysis.intervals import net_interval
 from service.analysis.overview import Glance, glance
 from service.analysis.ranges import RangeChoice, RangeName, fitting_ranges
 from service.api.context import Context
-from service.api.figures import ChangeView, Counts, as_json, counts_of
 from service.api.ranges import Zone
+from service.api.views.counts import ChangeView, Counts, as_json, counts_of
 from service.times import moment
 
 router = APIRouter(tags=["counts"])

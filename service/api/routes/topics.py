@@ -13,7 +13,7 @@ from consumers.topics import editing
 from consumers.topics.preview import preview_rule
 from consumers.topics.topic import Owner, Topic, TopicSettings
 from service.api.context import Context, KnownTopic
-from service.api.routes.insights import PostView, post_view
+from service.api.views.posts import PostView, post_view
 from service.times import moment
 
 router = APIRouter(tags=["topics"])

@@ -11,7 +11,8 @@ from consumers.store.topics import change_topics
 from consumers.store.transaction import Transaction
 from service.alerting.alerter import Alerter
 from service.alerting.backtest import backtest_topic
-from service.alerting.ledger import Ledger, Outcome, read_incidents
+from service.alerting.incident_log import read_incidents
+from service.alerting.ledger import Ledger, Outcome
 from service.alerting.progress import Progress
 from service.alerting.settings import AlertSettings
 from service.alerting.silences import add_silence

@@ -4,10 +4,11 @@ import time
 import pytest
 
 from service.alerting.alerter import Alerter
+from service.alerting.delivery.courier import examples_of
 from service.alerting.delivery.messages import compose
+from service.alerting.incident_log import read_incidents
 from service.alerting.incidents import new_incident
-from service.alerting.ledger import read_incidents
-from service.alerting.reasons import add_reasons, examples_of
+from service.alerting.reasons import add_reasons
 from tests.support.stack import ANGRY, HAPPY, NOON, PLAIN, Stack, post, settings_for
 
 

@@ -2,7 +2,7 @@ from consumers.buckets import HOUR, MINUTE
 from consumers.store.heartbeats import Heartbeat, write_heartbeat
 from consumers.store.transaction import Transaction
 from service.alerting.alerter import Alerter
-from service.alerting.ledger import read_incidents
+from service.alerting.incident_log import read_incidents
 from service.sample.posts import SAMPLE_TOPICS, minute_of_posts
 from tests.support.stack import NOON, Stack, settings_for
 

@@ -3,7 +3,8 @@ import pytest
 
 from benchmarks.campaigns import SCENARIOS, claimed
 from consumers.buckets import DAY
-from service.analysis.contrast import Contrast, Span
+from service.analysis.contrast import Contrast
+from service.times import Span
 
 WEEKS = Span(0, 7 * DAY), Span(7 * DAY, 14 * DAY)
 

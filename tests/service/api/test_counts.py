@@ -63,16 +63,15 @@ def test_a_number_is_seconds_milliseconds_or_a_date_by_its_size(get, end, total)
     assert get("topics/all/summary", to=end)["total"] == total
 
 
-@pytest.mark.parametrize("part", ["examples", "examples?order=typical", "drivers", "authors", "report"])
+@pytest.mark.parametrize("part", ["examples", "examples?order=typical", "drivers", "authors"])
 def test_an_end_far_in_the_future_leaves_nothing_out(stack, part):
     client, url = client_of(stack.settings), httpx.URL(f"/api/v1/topics/all/{part}")
     far, endless = (client.get(each) for each in (url.copy_add_param("to", 99999999999), url))
-    assert far.status_code == 200
-    assert (
-        "all had 5 posts" in far.text
-        if part == "report"
-        else far.json() | {"to": 0} == endless.json() | {"to": 0}
-    )
+    assert far.raise_for_status().json() | {"to": None} == endless.json() | {"to": None}
+
+
+def test_a_report_with_an_end_far_in_the_future_has_every_post(stack):
+    assert "all had 5 posts" in client_of(stack.settings).get("/api/v1/topics/all/report?to=99999999999").text
 
 
 def test_series_is_zero_filled_with_no_net_where_nothing_was_rated(get):

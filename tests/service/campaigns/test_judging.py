@@ -7,11 +7,11 @@ from msgspec.structs import replace
 from consumers.store.topics import change_topics
 from consumers.topics.editing import add_topic
 from consumers.topics.topic import TopicSettings
-from service.analysis.contrast import Span
 from service.campaigns.campaign import Campaign
 from service.campaigns.judging import judge
 from service.consuming import base_model
 from service.reports.page import report_page
+from service.times import Span
 from tests.support.campaign import DAY, HOUR, MONDAY, launch, posts
 from tests.support.stack import Stack, settings_for
 

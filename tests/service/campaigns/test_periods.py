@@ -4,8 +4,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from models.errors import MoodwireError
-from service.analysis.contrast import Span
 from service.campaigns.periods import Calendar
+from service.times import Span
 
 PARIS = Calendar(ZoneInfo("Europe/Paris"))
 PLACES = "--from", "--to"

@@ -6,9 +6,9 @@ import pytest
 from typer.testing import CliRunner
 
 from models.errors import MoodwireError
-from service.analysis.contrast import Span
 from service.campaigns.campaign import Campaign, add_campaign
 from service.cli.app import app
+from service.times import Span
 from tests.support.campaign import DAY, MONDAY, launch, posts
 from tests.support.stack import HAPPY, Stack, environment_of, settings_for
 

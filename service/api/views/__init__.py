@@ -1,0 +1,1 @@
+"""The shapes of answers that several routes give."""

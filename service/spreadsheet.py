@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -20,20 +19,24 @@ def as_text_cell(cell: str) -> str:
 
 
 def as_csv(rows: list[Row]) -> bytes:
-    flat = [dict(_cells(row)) for row in rows]
+    flat = list(map(_cells, rows))
     columns = list(dict.fromkeys(column for row in flat for column in row))
     text = io.StringIO()
-    lines = [columns, *([row.get(column, "") for column in columns] for row in flat)] if flat else []
-    csv.writer(text).writerows(map(as_text_cell, line) for line in lines)
+    lines = [map(as_text_cell, columns), *(map(row.get, columns) for row in flat)] if flat else []
+    csv.writer(text).writerows(lines)
     return text.getvalue().encode("utf-8-sig")
 
 
-def _cells(row: Row, prefix: str = "") -> Iterator[tuple[str, str]]:
+def _cells(row: Row, prefix: str = "") -> Row:
     """An object's keys become columns such as `change.net`. A list stays JSON, in one cell."""
+    cells: Row = {}
     for key, value in row.items():
-        if isinstance(value, dict):
-            yield from _cells(value, f"{prefix}{key}.")
-        elif value is None or isinstance(value, str):
-            yield prefix + key, value or ""
+        if type(value) is int or value is None:
+            cells[prefix + key] = value
+        elif isinstance(value, str):
+            cells[prefix + key] = as_text_cell(value)
+        elif isinstance(value, dict):
+            cells |= _cells(value, f"{prefix}{key}.")
         else:
-            yield prefix + key, msgspec.json.encode(value).decode()
+            cells[prefix + key] = msgspec.json.encode(value).decode()
+    return cells

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime, tzinfo
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -64,15 +65,22 @@ def read_counts_file(path: Path, options: FileOptions) -> Counts:
         raise source.fault("the time is missing, or not between 1970 and 2200", numbers[stamps.argmin()])
     order = np.argsort(stamps, kind="stable")
     seconds = stamps[order] / 1000
-    step, places = _places(seconds, [numbers[row] for row in order], source)
+    step, places = _places(seconds, np.array(numbers)[order].tolist(), source)
     posts = np.zeros((places[-1] + 1, len(LABELS)))
     posts[places] = np.array(counts)[order]
+    in_order = [times[row] for row in order.tolist()]
+    return Counts(series_of(seconds[0], step, posts), _zones(seconds.tolist(), in_order, zone))
+
+
+def _zones(
+    seconds: list[float], times: list[datetime | float | None], usual: tzinfo
+) -> list[tuple[float, tzinfo]]:
     zones: list[tuple[float, tzinfo]] = []
-    for second, time in zip(seconds, (times[row] for row in order), strict=True):
-        written = (time.tzinfo if isinstance(time, datetime) else None) or zone
+    for second, time in zip(seconds, times, strict=True):
+        written = (time.tzinfo if isinstance(time, datetime) else None) or usual
         if not zones or zones[-1][1] != written:
             zones.append((second, written))
-    return Counts(series_of(seconds[0], step, posts), zones)
+    return zones
 
 
 def _find_layout(lines: list[str], source: Source) -> Layout:
@@ -119,6 +127,7 @@ def _rows(
         yield line, time, counts
 
 
+@lru_cache(maxsize=4096)  # the same counts come again and again
 def _count(written: str, delimiter: str) -> float:
     # Where commas separate the cells, the point is the decimal mark.
     if TWO_READINGS.fullmatch(written) and delimiter != ",":

@@ -22,8 +22,10 @@ def as_csv(rows: list[Row]) -> bytes:
     flat = list(map(_cells, rows))
     columns = list(dict.fromkeys(column for row in flat for column in row))
     text = io.StringIO()
-    lines = [map(as_text_cell, columns), *(map(row.get, columns) for row in flat)] if flat else []
-    csv.writer(text).writerows(lines)
+    if flat:
+        writer = csv.writer(text)
+        writer.writerow(map(as_text_cell, columns))
+        writer.writerows(map(row.get, columns) for row in flat)
     return text.getvalue().encode("utf-8-sig")
 
 

@@ -69,14 +69,13 @@ class Comparison:
         )
 
     def notes(self) -> Iterator[str]:
-        for name in self._covered:
-            if not self._coverage.shared_known(name, self._used):
-                yield (
-                    f"Posts that name both {self._topic} and {name} were not counted for all of this "
-                    "time, so "
-                    "they stay in the comparison. "
-                    f"Save the campaign and run `moodwire topics backfill {name}`."
-                )
+        if unknown := [name for name in self._covered if not self._coverage.shared_known(name, self._used)]:
+            likewise = ", and likewise for the others" if len(unknown) > 1 else ""
+            yield (
+                f"Posts that name both {self._topic} and {' or '.join(unknown)} were not counted for all of "
+                "this time, so they stay in the comparison. Save the campaign and run "
+                f"`moodwire topics backfill {unknown[0]}`{likewise}."
+            )
         baseline, period, history = self._used
         if not (baseline.seconds and period.seconds):
             return
@@ -109,9 +108,8 @@ class Comparison:
         """The topic's and the rival's counts, without the posts that match both."""
         known = self._coverage.shared_known(rival, self._used)
         shared = self._originals(overlap_name(self._topic, rival)) * known
-        return np.maximum(self._originals(self._topic) - shared, 0), np.maximum(
-            self._originals(rival) - shared, 0
-        )
+        own, theirs = (np.maximum(self._originals(name) - shared, 0) for name in (self._topic, rival))
+        return own, theirs
 
     def _originals(self, name: str) -> Floats:
         buckets = self._record.between(name, self._edges)

@@ -63,6 +63,7 @@ def test_a_firing_alert_leads_and_can_be_silenced_and_a_lost_server_is_shown(red
         page.get_by_role("row").filter(has_text="acme").get_by_role("button", name="Silence").click()
         page.get_by_role("dialog").get_by_role("button", name="Silence").click()
         expect(page.get_by_text("silenced")).to_be_visible()
+        expect(page.locator("main h2")).to_have_text(["Now", "Silences", "Channels", "History"])
     expect(page.locator("#feed")).to_have_text("Offline")
     with serving(scene.settings, int(url.rpartition(":")[2])):
         expect(page.locator("#feed")).to_have_text("No consumer")

@@ -18,10 +18,9 @@ export default function alerts(view, scope) {
     ["What changed", ({ summary, drivers }) => [summary, h("div.row", drivers.map((term) => badge(term)))], "wide"],
   ];
   const body = scope.section(async (tick) => {
-    const [{ alerts, total }, { alerts: firing }, { silences }, { channels }] = await Promise.all([
-      get("alerts", { tick }), get("alerts", { state: "firing", tick }), get("silences", { tick }), get("channels", { tick })]);
-    const open = [...firing, ...alerts.filter(({ state }) => state === "pending")];
-    const past = alerts.filter(({ state }) => state === "resolved");
+    const [firing, pending, { alerts: past, total }, { silences }, { channels }] = await Promise.all([
+      ...["firing", "pending", "resolved"].map((state) => get("alerts", { state, tick })), get("silences", { tick }), get("channels", { tick })]);
+    const open = [...firing.alerts, ...pending.alerts];
     return [
       panel("Now", open.length > 0 && exports("firing", "alerts", { state: "firing" }), open.length ? table([
         ["State", ({ state, silenced, folded_into }) => [badge(state, state), " ", silenced && badge("silenced"),
@@ -29,11 +28,11 @@ export default function alerts(view, scope) {
         ["Since", (alert) => dateTime(alert.fired_at ?? alert.started_at)], ["", silenceButton, "number"],
       ], open) : empty("Nothing is firing", "The alerter watches every topic against its own usual level. It runs in ",
         h("code", "moodwire up"), " and as ", h("code", "moodwire alert"), ".")),
-      panel(total > alerts.length ? `History: the newest of ${count(total)}` : "History", exports("alerts", "alerts", { limit: 10_000 }), past.length ? table([
+      h("div.columns", silencesPanel(scope, silences), channelsPanel(channels)),
+      panel(total > past.length ? `History: the newest ${past.length} of ${count(total)}` : "History", exports("alerts", "alerts", { limit: 10_000 }), past.length ? table([
         ["Fired", (alert) => dateTime(alert.fired_at ?? alert.started_at)], ...about,
         ["Lasted", (alert) => duration(seconds(alert.resolved_at) - seconds(alert.started_at))], ["Ending", ({ ending }) => ending],
       ], past) : empty("No past alerts")),
-      h("div.columns", silencesPanel(scope, silences), channelsPanel(channels)),
     ];
   });
   return h("div.stack", heading("Alerts", "One for each incident, with what changed",
@@ -43,10 +42,10 @@ export default function alerts(view, scope) {
 function silencesPanel(scope, silences) {
   const end = ({ id }) => confirmButton("End", "this silence", "What is still firing will be paged.",
     () => send("DELETE", `silences/${id}`).then(() => scope.refresh()));
-  return panel("Silences", exports("silences", "silences"), silences.length ? table([
+  return panel("Silences", exports("silences", "silences"), silences.length ? h("div.tall", table([
     ["Topic", ({ topic, kind }) => [topic === "*" ? "every topic" : topic, h("div.muted", kind ?? "every kind")]],
     ["Until", ({ ends_at }) => dateTime(ends_at)], ["Reason", ({ reason }) => reason, "wide"], ["", end, "number"],
-  ], silences) : empty("No silences", "A silence holds pages back for a while. Detection goes on."));
+  ], silences)) : empty("No silences", "A silence holds pages back for a while. Detection goes on."));
 }
 
 function channelsPanel(channels) {

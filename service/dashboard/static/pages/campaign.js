@@ -13,6 +13,7 @@ import { rivalsChart } from "../parts/rivals_chart.js";
 const VERDICTS = {
   up: ["▲ up", "positive"], down: ["▼ down", "negative"], unclear: ["no clear change"], too_little_data: ["too little data", "warn"],
 };
+const netStep = (change) => signed(change, Math.abs(change) < 0.01 ? 3 : 2);
 const points = (share) => (share == null ? NOTHING : `${signed(share * 100, 1)} pt`);
 
 export default function campaign({ campaign: name }, scope) {
@@ -30,7 +31,7 @@ export default function campaign({ campaign: name }, scope) {
     const save = (table) => exports(`${name}-${table}`, path, { table });
     return [
       h("section.panel", h("p.headline", result.headline),
-        result.notes.map((text) => h("p.muted", text))),
+        result.notes.map((text) => h("p.muted", withCode(text)))),
       h("div.tiles", tiles(result)),
       result.points.length > 0 && panel("Over time", save("points"), plot),
       result.findings.length > 0 && panel("Findings", null, h("ul.sentences", result.findings.map((text) => h("li", text)))),
@@ -45,6 +46,8 @@ export default function campaign({ campaign: name }, scope) {
     h("a.button", { href: apiUrl(campaignPath(name, "report")), download: `${name}.html` }, "Report")), body);
 }
 
+/** A note names a command between backticks. */
+const withCode = (text) => text.split(/`(moodwire [^`]+)`/).map((part, place) => (place % 2 ? h("code", part) : part));
 const verdict = (change) => badge(...VERDICTS[change.verdict]);
 const bounds = ({ low, high }, format) => low != null && (high == null ? `${format(low)} or more` : `${format(low)} to ${format(high)}`);
 
@@ -52,8 +55,8 @@ function tiles({ volume, net, relative_volume, relative_net, share_of_voice }) {
   const one = (title, change, format, level) => change && tile(title, [h("span.figure", format(change.change)), verdict(change)],
     change.low != null && `95% interval ${bounds(change, format)}`, level && change.campaign != null && `${level(change.baseline)} → ${level(change.campaign)}`);
   return [
-    one("Posts a day", volume, signedPercent, count), one("Net sentiment", net, signed, signed),
-    one("Posts, against rivals", relative_volume, signedPercent), one("Net, against rivals", relative_net, signed),
+    one("Posts a day", volume, signedPercent, count), one("Net sentiment", net, netStep, signed),
+    one("Posts, against rivals", relative_volume, signedPercent), one("Net, against rivals", relative_net, netStep),
     one("Share of voice", share_of_voice, points, percent),
   ];
 }
@@ -64,9 +67,9 @@ const changeCell = (key, format) => ({ [key]: change }) =>
 const RIVAL_COLUMNS = [
   ["Rival", ({ topic }) => h("a", { href: linkTo({ topic }) }, topic)],
   ["Its posts", changeCell("volume", signedPercent), "number"],
-  ["Its net", changeCell("net", signed), "number"],
+  ["Its net", changeCell("net", netStep), "number"],
   ["Our posts against it", changeCell("relative_volume", signedPercent), "number"],
-  ["Our net against it", changeCell("relative_net", signed), "number"],
+  ["Our net against it", changeCell("relative_net", netStep), "number"],
   ["Posts naming both", ({ shared_known, shared_posts, shared_share }) =>
     (shared_known ? [count(shared_posts), h("div.muted", percent(shared_share ?? NaN, 1))] : "not known"), "number"],
 ];

@@ -19,7 +19,7 @@ export default function campaigns(view, scope) {
       ["Topic", ({ topic }) => topic],
       ["Runs", ({ from, to, tz }) => period(from, to, tz)],
       ["Baseline", ({ baseline_from, baseline_to, tz }) => (baseline_from ? period(baseline_from, baseline_to, tz) : "just before")],
-      ["Rivals", ({ rivals }) => rivals.join(", ")], ["", actions, "number"],
+      ["Rivals", ({ rivals }) => rivals.join(", "), "wide"], ["", actions, "number"],
     ], campaigns) : empty("No campaigns yet", "Name a topic and two dates, past or future, to see what changed against the time before and against rivals."));
   });
   return h("div.stack", heading("Campaigns", "Did it work? Volume and sentiment against a baseline and against rivals",

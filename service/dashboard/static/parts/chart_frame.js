@@ -2,6 +2,7 @@
 import { clock, date, seconds, STEP_SECONDS } from "../core/times.js";
 import { asText, colour } from "./plotly.js";
 
+const NAMED_ALARMS = 4; // more get only their sign, and give way to other labels
 const TICK_EMS = 6;
 const TICK_MINUTES = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720];
 
@@ -61,14 +62,16 @@ function shape({ kind, from, to }) {
 
 /** One that would run into another goes a line lower, or past two lines is left out; its mark stays. */
 function labels(marks, start, end, ems) {
-  const free = [-Infinity, -Infinity];
-  return marks.toSorted((a, b) => a.from - b.from).flatMap(({ kind, label, from }) => {
-    const text = label.length > 30 ? `${label.slice(0, 29)}…` : label;
-    const length = (text.length * 0.62 * (end - start)) / (ems - 5);
+  const taken = [[], []];
+  const isCrowded = marks.filter(({ kind }) => kind === "alarm").length > NAMED_ALARMS;
+  const yields = ({ kind }) => isCrowded && kind === "alarm";
+  return marks.toSorted((a, b) => yields(a) - yields(b) || a.from - b.from).flatMap(({ kind, label, from }) => {
+    const text = yields({ kind }) ? "⚠" : label.length > 30 ? `${label.slice(0, 29)}…` : label;
+    const length = ((text.length + 1) * 0.62 * (end - start)) / (ems - 5);
     const x = Math.min(Math.max(from, start), end - length);
-    const line = free.findIndex((from) => x >= from);
+    const line = taken.findIndex((spans) => spans.every(([left, right]) => x >= right || x + length <= left));
     if (line < 0) return [];
-    free[line] = x + length;
+    taken[line].push([x, x + length]);
     const place = { x, y: 1, xref: "x", yref: "paper", xanchor: "left", yanchor: line ? "top" : "bottom", showarrow: false };
     return [{ ...place, text: asText(text), bgcolor: colour("surface"), font: { color: colour(kind), weight: 600 } }];
   });

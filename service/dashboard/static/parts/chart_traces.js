@@ -52,8 +52,8 @@ function volumeTraces({ points, step }, x) {
 }
 
 /** A few thin buckets, such as the one under way, may run off the scale rather than flatten the rest. */
-function netRange(points) {
+export function netRange(points, otherNets = []) {
   const fewAreThin = points.filter(({ thin }) => thin).length < points.length / 10;
-  const values = points.flatMap((point) => (point.thin && fewAreThin ? [point.net] : [point.net_low, point.net_high]));
+  const values = points.flatMap((point) => (point.thin && fewAreThin ? [point.net] : [point.net_low, point.net_high])).concat(otherNets);
   return [Math.min(-0.2, ...values) - 0.07, Math.max(0.2, ...values) + 0.07];
 }

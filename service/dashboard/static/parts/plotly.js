@@ -1,4 +1,4 @@
-// Plotly's script, loaded only when a chart is drawn, and what all charts share.
+// Plotly's script, loaded only by pages with a chart, and what all charts share.
 import { h } from "../core/dom.js";
 
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisDragHandles: false };
@@ -33,6 +33,7 @@ export function keepDrawn(scope, plot, figure, onFirstDraw = () => {}) {
     if (!drawn) onFirstDraw();
     drawn = picture;
   };
+  load().catch(() => {}); // while the figures are fetched; a failure is told when they are to be drawn
   const closing = new AbortController();
   const resizing = new ResizeObserver(() => requestAnimationFrame(draw));
   plot.addEventListener("pointerdown", () => (pressed = true));

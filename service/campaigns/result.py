@@ -52,9 +52,9 @@ class Rival(View):
 class Term(View):
     term: str
     posts: int
-    share: float
+    share: float = Field(description="Of the range's posts with this label")
     share_before: float
-    against_other_labels: bool
+    against_other_labels: bool = Field(description="Too few came before, so posts with other labels stand in")
 
 
 class Quote(View):

@@ -17,6 +17,7 @@ from models.labels import LABELS, NEGATIVE, POSITIVE
 from service.api.context import Context, KnownTopic
 from service.api.ranges import Range, TimeRange
 from service.api.views.posts import PostView, post_view
+from service.campaigns.result import Term
 from service.times import moment
 
 router = APIRouter(tags=["insights"])
@@ -30,19 +31,11 @@ class Examples(BaseModel):
     posts: list[PostView]
 
 
-class DriverView(BaseModel):
-    term: str
-    posts: int
-    share: float = Field(description="Of the range's posts with this label")
-    share_before: float
-    against_other_labels: bool = Field(description="Too few came before, so posts with other labels stand in")
-
-
 class Drivers(BaseModel):
     approximate: bool = True
     enabled: bool
-    negative: list[DriverView]
-    positive: list[DriverView]
+    negative: list[Term]
+    positive: list[Term]
 
 
 class AuthorsView(BaseModel):
@@ -95,13 +88,11 @@ def drivers(
     """What sets the range's negative and positive posts apart from the time before, strongest first."""
     found = _stored_part(context.store, topic.name, span)
 
-    def of(label: int) -> list[DriverView]:
+    def of(label: int) -> list[Term]:
         terms = read_drivers(
             context.store, context.model.current, topic.name, label, found.start, found.end, limit=limit
         )
-        return [
-            DriverView(posts=round(term.share * found.counts[0, label]), **term._asdict()) for term in terms
-        ]
+        return [Term(posts=round(term.share * found.counts[0, label]), **term._asdict()) for term in terms]
 
     return Drivers(enabled=context.settings.examples.enabled, negative=of(NEGATIVE), positive=of(POSITIVE))
 

@@ -56,13 +56,14 @@ def speed_table(topic_count: int) -> None:
     means = np.array([6, 12, 12, 1, 0, 0, 0, 0])
     start = floor_to(int(time.time()), HOUR)
     print(f"\nSeconds for a turn over {topic_count:,} topics, median and slowest of {TURNS}:\n")
-    print("| Alerts | Median | Slowest | Median CPU of the alerter |\n| --- | --- | --- | --- |")
+    print("| Threshold rules | Median | Slowest | Median CPU of the alerter |\n| --- | --- | --- | --- |")
     with TemporaryDirectory() as folder, LocalRedis(Path(folder)) as redis:
         store = Store(RedisSettings(url=SecretStr(redis.url)))
         change_topics(store, lambda _: {name: Topic(name, name, "user") for name in names})
         history = rng.poisson(means, (topic_count, 45, BUCKET_WIDTH))
         write_minutes(store, names, start - 45 * MINUTE, history, start)
-        for title, rules in ("Default", {}), ("With a threshold rule", {"low": Rule(net_below=-0.5)}):
+        for rule_count in 0, 1, 10:
+            rules = {f"low{number}": Rule(net_below=-0.5) for number in range(rule_count)}
             alerter, seconds = Alerter(store, AlertSettings(rules=rules)), []
             for _ in range(TURNS + 1):
                 write_minutes(store, names, start, rng.poisson(means, history[:, :1].shape), start + MINUTE)
@@ -74,4 +75,4 @@ def speed_table(topic_count: int) -> None:
             if {watch.through for watch in Ledger(store).watches.values()} != {start}:
                 raise SystemExit("The alerter did not read every topic.")
             wall, cpu = np.array(seconds[1:]).T
-            print(f"| {title} | {np.median(wall):.2f} | {wall.max():.2f} | {np.median(cpu):.2f} |")
+            print(f"| {rule_count} | {np.median(wall):.2f} | {wall.max():.2f} | {np.median(cpu):.2f} |")

@@ -31,4 +31,5 @@ def command_seconds(made: Deployment) -> Iterator[tuple[str, float]]:
         channels = {"hook": {"type": "webhook", "url": receiver.url}}
         environment = made.environment | {"MOODWIRE_ALERTS__CHANNELS": json.dumps(channels)}
         for row, commands in rows.items():
+            seconds_to_run([*MOODWIRE, *commands[0]], environment)  # fills the caches of kernels and files
             yield row, max(seconds_to_run([*MOODWIRE, *command], environment) for command in commands)

@@ -125,9 +125,9 @@ def deployment(size: Size, tweets: list[str]) -> Iterator[Deployment]:
 def _write_files(made: Deployment, tweets: list[str]) -> None:
     size = made.size
     posts = list(plain_posts(tweets, size.posts, size.days * DAY))
-    made.posts_file.write_bytes(
-        msgspec.json.Encoder().encode_lines(posts) + b'{"id": 1}\n' * size.dead_letters
-    )
+    unreadable = b'{"id": 1}\n' * size.dead_letters
+    encode = msgspec.json.Encoder().encode_lines
+    made.posts_file.write_bytes(encode(posts[:100]) + unreadable + encode(posts[100:]))
     minutes = range(made.end - size.days * DAY, made.end, MINUTE)
     counts = np.random.default_rng(0).poisson([6, 12, 12], (len(minutes), 3)).tolist()
     rows = (f"{moment(at).isoformat()},{a},{b},{c}\n" for at, (a, b, c) in zip(minutes, counts, strict=True))

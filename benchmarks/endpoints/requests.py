@@ -17,48 +17,44 @@ RANGES = ("auto", "1h", "24h", "30d", "all")
 
 # A row of the table and its requests, in an order that leaves the store as it was.
 ROWS = {
-    "Probes, status, `/openapi.json`": ["/healthz", "/readyz", "status", "/openapi.json"],
-    "`/metrics`": ["/metrics"],
-    "`live`, to the first event": ["live"],
+    "Probes, status, metrics, `live`'s first event": [
+        *("/healthz", "/readyz", "status", "/metrics", "/openapi.json", "live")
+    ],
+    "Listing or changing topics, campaigns, silences, labels and the rest": [
+        *("topics", "topics/{name}", "POST topics", "PUT topics/{new}"),
+        *("silences", "POST silences", "DELETE silences/{id}", "channels"),
+        *("campaigns", "campaigns/{campaign}", "POST campaigns"),
+        *("PUT campaigns/{new}", "DELETE campaigns/{new}"),
+        *("labels", "POST labels", "POST labels/delete", "models", "POST retrain", "dead-letters"),
+    ],
     "`overview`": [f"overview?range={name}" for name in RANGES],
-    "`summary`": [f"topics/{{name}}/summary?compare=true&range={name}" for name in RANGES],
-    "`series`": [f"topics/{{name}}/series?range={name}" for name in RANGES],
-    "`series`, every minute or quarter-hour": [
+    "`summary`, `series`": [
+        f"topics/{{name}}/{part}range={name}"
+        for part in ("summary?compare=true&", "series?")
+        for name in RANGES
+    ],
+    "`series` of every minute or quarter-hour": [
         f"topics/{{name}}/series?step={step}" for step in ("minute", "quarter")
     ],
-    "The same as CSV": ["topics/{name}/series?step=quarter&format=csv"],
     "`examples`, `authors`": [
-        "topics/{name}/examples",
-        "topics/{name}/examples?order=typical",
-        "topics/{name}/authors",
+        f"topics/{{name}}/{part}" for part in ("examples", "examples?order=typical", "authors")
     ],
     "`drivers`": ["topics/{name}/drivers", "topics/{name}/drivers?from={start}"],
-    "Listing and changing topics": ["topics", "topics/{name}", "POST topics", "PUT topics/{new}"],
-    "Removing a topic": ["DELETE topics/{new}"],
-    "`rules/preview`": ["POST rules/preview"],
+    "`rules/preview`, `labels/suggestions`": ["POST rules/preview", "labels/suggestions"],
     "`alerts`": ["alerts", "alerts?topic={name}&from={start}", "alerts?state=firing", "alerts/{alert}"],
-    "All alerts as CSV": ["alerts?limit=10000&format=csv"],
-    "Silences, channels": ["silences", "POST silences", "DELETE silences/{id}", "channels"],
-    "Listing and changing campaigns": [
-        "campaigns",
-        "campaigns/{campaign}",
-        "POST campaigns",
-        "PUT campaigns/{new}",
-        "DELETE campaigns/{new}",
-    ],
     "A campaign's result or report": ["campaigns/{campaign}/result", "campaigns/{campaign}/report"],
-    "A comparison or report with no rival": [
+    "The same with no rival": [
         "topics/{name}/comparison?from={start}&to={end}",
         "topics/{name}/comparison/report?from={start}&to={end}",
         "topics/{name}/report",
     ],
-    "Listing and changing labels": ["labels", "POST labels", "POST labels/delete"],
+    "Every quarter-hour as CSV": ["topics/{name}/series?step=quarter&format=csv"],
+    "Every alert as CSV": ["alerts?limit=10000&format=csv"],
     "`labels/export`": ["labels/export", "labels/export?as=csv"],
-    "`labels/suggestions`": ["labels/suggestions"],
-    "`models`, `retrain`": ["models", "POST retrain"],
-    "One model": ["models/{version}"],
-    "Promotion, rollback": ["POST models/{version}/promote", "POST models/rollback"],
-    "`dead-letters`": ["dead-letters"],
+    "Showing, promoting or rolling back a model": [
+        *("models/{version}", "POST models/{version}/promote", "POST models/rollback")
+    ],
+    "Removing a topic": ["DELETE topics/{new}"],
 }
 
 

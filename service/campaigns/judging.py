@@ -8,11 +8,12 @@ from consumers.store.totals import first_post_at
 from consumers.topics.topic import ALL
 from models.model import Model
 from service.analysis.contrast import history_start
-from service.campaigns.background import drivers_of, points_of, quotes_of, totals_of
 from service.campaigns.campaign import Campaign, check_topics
 from service.campaigns.comparison import Comparison
+from service.campaigns.course import points_of, totals_of
 from service.campaigns.coverage import Coverage
 from service.campaigns.periods import Calendar
+from service.campaigns.reasons import drivers_of, quotes_of
 from service.campaigns.record import read_record
 from service.campaigns.result import Result
 from service.campaigns.words import in_words

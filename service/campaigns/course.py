@@ -1,4 +1,4 @@
-"""What stands behind a result: exact totals, the course over time, drivers and example posts."""
+"""The counts behind a result: exact totals, and their course over time."""
 
 import math
 from collections.abc import Sequence
@@ -6,16 +6,12 @@ from datetime import UTC, tzinfo
 from itertools import pairwise
 
 from consumers.buckets import DAY, HOUR, MINUTE, POSTS, QUARTER, REPOSTS
-from consumers.insights.drivers import SAMPLE_POSTS, read_drivers
-from consumers.insights.examples import fold, typical_examples
-from consumers.store.connection import Store
 from consumers.timeline import StepName, edges_of
-from models.labels import LABELS, NEGATIVE, POSITIVE, UNRATED, net_sentiment
-from models.model import Model
+from models.labels import LABELS, UNRATED, net_sentiment
 from service.analysis.intervals import net_interval
 from service.campaigns.coverage import Used
 from service.campaigns.record import Record
-from service.campaigns.result import DriverLists, PeriodName, Point, Quote, Term, Totals
+from service.campaigns.result import PeriodName, Point, Totals
 from service.times import Span, moment
 
 # A step's name, its length, and the step that it is made of.
@@ -28,7 +24,6 @@ STEPS: list[tuple[str, int, StepName]] = [
     ("week", 7 * DAY, "day"),
 ]
 MOST_POINTS, FEWEST_POINTS, POSTS_A_POINT = 120, 8, 30
-DRIVERS, QUOTES = 8, 4
 
 
 def totals_of(record: Record, names: Sequence[str], used: Used) -> list[Totals]:
@@ -87,36 +82,6 @@ def points_of(record: Record, names: Sequence[str], used: Used, zone: tzinfo) ->
                 )
             )
     return step, points
-
-
-def drivers_of(store: Store, model: Model, record: Record, topic: str, used: Used) -> DriverLists:
-    """Against the baseline, if there is one."""
-    before = used.baseline if used.baseline.seconds else None
-    [counts] = record.between(topic, used.period)
-
-    def of(label: int) -> list[Term]:
-        drivers = (
-            read_drivers(store, model, topic, label, *used.period, before, DRIVERS) if counts[label] else []
-        )
-        return [Term(posts=round(driver.share * counts[label]), **driver._asdict()) for driver in drivers]
-
-    return DriverLists(negative=of(NEGATIVE), positive=of(POSITIVE))
-
-
-def quotes_of(store: Store, topic: str, period: Span, drivers: DriverLists, zone: tzinfo) -> list[Quote]:
-    """The most repeated post for each of the first drivers, then the most repeated of the rest."""
-    quotes = []
-    for label, terms in [(POSITIVE, drivers.positive), (NEGATIVE, drivers.negative)]:
-        posts = fold([(post, label) for post in typical_examples(store, topic, label, *period, SAMPLE_POSTS)])
-        posts.sort(key=lambda post: -post.repeats)
-        for term in [*(driver.term for driver in terms), *[""] * QUOTES][:QUOTES]:
-            if post := next((post for post in posts if term in post.example.text.casefold()), None):
-                posts.remove(post)
-                text, time, author = post.example.text, moment(post.example.time, zone), post.example.author
-                quotes.append(
-                    Quote(text=text, time=time, author=author, label=LABELS[label], repeats=post.repeats)
-                )
-    return quotes
 
 
 def _period_at(time: int, used: Used) -> PeriodName:

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from models.errors import MoodwireError
 
-DIGITS_DATE = re.compile(r"((?:19|20)\d\d)([01]\d)([0-3]\d)")
+DIGITS_DATE = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)")
 # As in posts. It is the year 5138 in seconds, and 1973 in milliseconds.
 LEAST_MILLISECONDS = 1e11
 

@@ -4,6 +4,8 @@ import msgspec
 
 from consumers.store import alerts
 from consumers.store.connection import Store
+from consumers.store.topics import read_topic
+from models.errors import MoodwireError
 from service.alerting.incidents import Incident, State
 
 
@@ -29,6 +31,14 @@ def read_incidents(
         if topic in (None, i.topic) and state in (None, i.state) and (end is None or i.started_at < end)
     )
     return sorted(wanted, key=lambda incident: incident.fired_at or incident.started_at, reverse=True)
+
+
+def read_history(store: Store, topic: str | None) -> list[Incident]:
+    """A removed topic keeps its history, but a mistyped one must not pass for a calm one."""
+    incidents = read_incidents(store, topic)
+    if topic and not incidents and not read_topic(store, topic):
+        raise MoodwireError(f"There is no topic {topic!r}. See `moodwire topics list`.")
+    return incidents
 
 
 def find_incident(store: Store, identity: str) -> Incident | None:

@@ -58,9 +58,9 @@ def history(
     config: Config = None,
 ) -> None:
     """Print open and past incidents as JSON lines, newest first."""
-    from service.alerting.incident_log import read_incidents
+    from service.alerting.incident_log import read_history
 
-    for incident in read_incidents(_store(context, config), topic):
+    for incident in read_history(_store(context, config), topic):
         print(json.dumps(incident.described()))
 
 

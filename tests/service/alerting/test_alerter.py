@@ -9,9 +9,10 @@ from consumers.store import alerts as stored
 from consumers.store.models import activate_model
 from consumers.store.topics import change_topics
 from consumers.store.transaction import Transaction
+from models.errors import MoodwireError
 from service.alerting.alerter import Alerter
 from service.alerting.backtest import backtest_topic
-from service.alerting.incident_log import read_incidents
+from service.alerting.incident_log import read_history, read_incidents
 from service.alerting.ledger import Ledger, Outcome
 from service.alerting.progress import Progress
 from service.alerting.settings import AlertSettings
@@ -34,6 +35,17 @@ def test_an_incident_is_one_page_and_one_all_clear_though_it_shows_in_all_too(sc
     assert (firing.state, resolved.state, firing.id) == ("firing", "resolved", resolved.id)
     history = {incident.topic: incident for incident in read_incidents(scene.store)}
     assert (history["acme"].ending, history["all"].folded_into) == ("recovered", firing.id)
+
+
+def test_history_outlives_its_topic_but_refuses_a_name_that_never_was_one(scene):
+    assert read_history(scene.store, "acme") == []
+    scene.live(6, share=0.6)
+    change_topics(scene.store, lambda _: {})
+    assert [incident.ending for incident in read_history(scene.live(1).store, "acme")] == [
+        "no longer watched"
+    ]
+    with pytest.raises(MoodwireError, match="no topic 'acmee'"):
+        read_history(scene.store, "acmee")
 
 
 def test_the_same_trouble_in_all_is_marked_as_that_without_any_channel(redis_url):

@@ -93,6 +93,7 @@ def test_an_empty_store_answers_with_nothing(redis_url):
         ("topics/nobody/summary", 404, "no topic"),
         ("topics/all/series?step=week", 422, "minute"),
         ("topics/all/series?from=yesterday", 422, "from"),
+        ("topics/all/summary?to=20261301", 422, "month"),
         ("topics/all/series?tz=../etc", 422, "time zone"),
         ("topics/all/summary?from=2026-02-01&to=2026-01-01", 422, "before it begins"),
         ("topics/all/series?from=0001-01-01&to=9999-01-01", 422, "points"),

@@ -11,10 +11,14 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import msgspec
+import openpyxl
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
 from benchmarks.peers import peer_command
 from benchmarks.rig import MOODWIRE, TESTED_CORE, on_cores
 from benchmarks.workload import plain_posts, real_tweets
+
+COLUMNS = ["id", "text", "created_at", "lang", "author"]
 
 
 class Run(NamedTuple):
@@ -23,13 +27,24 @@ class Run(NamedTuple):
 
 
 def write_posts(path: Path, posts: Iterable[dict[str, str]]) -> None:
+    if path.suffix == ".xlsx":
+        return write_workbook(path, posts)
     with path.open("w", encoding="utf-8", newline="") as file:
         if path.suffix == ".csv":
-            writer = csv.DictWriter(file, ["id", "text", "created_at", "lang", "author"])
+            writer = csv.DictWriter(file, COLUMNS)
             writer.writeheader()
             writer.writerows(posts)
         else:
             file.writelines(msgspec.json.encode(post).decode() + "\n" for post in posts)
+
+
+def write_workbook(path: Path, posts: Iterable[dict[str, str]]) -> None:
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    sheet.append(COLUMNS)
+    for post in posts:
+        sheet.append([ILLEGAL_CHARACTERS_RE.sub("", post[name]).lstrip("=") for name in COLUMNS])
+    book.save(path)
 
 
 def run(command: Sequence[str], output: Path, rows: int) -> Run:

@@ -1,0 +1,1 @@
+"""Every command that ends, as a whole process, at three sizes."""

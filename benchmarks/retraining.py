@@ -28,7 +28,7 @@ from models.text.scanner import tokenise
 from models.training.train import train
 from service.retraining.candidate import Candidate, Incumbent, build_candidate
 from service.retraining.gate import judge
-from service.retraining.registry import promote, push
+from service.retraining.promotion import promote, push
 from service.retraining.settings import RetrainSettings
 from service.retraining.split import ANSWER
 

@@ -28,7 +28,8 @@ class Run(NamedTuple):
 
 def write_posts(path: Path, posts: Iterable[dict[str, str]]) -> None:
     if path.suffix == ".xlsx":
-        return write_workbook(path, posts)
+        write_workbook(path, posts)
+        return
     with path.open("w", encoding="utf-8", newline="") as file:
         if path.suffix == ".csv":
             writer = csv.DictWriter(file, COLUMNS)

@@ -1,27 +1,20 @@
 """The model file: a fixed header, then the Model as zlib-compressed MessagePack."""
 
-import struct
-import zlib
+from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
-from models.encoding import checksum, decode, encode
+from models.encoding import decode, encode
+from models.envelope import Envelope
 from models.errors import MoodwireError
 from models.labels import SENTIMENTS
 from models.model import VERSION_BYTES, Model
 from models.text.grammar import ROLES
 from models.text.terms import PLACEHOLDERS
 
-MAGIC, EVENTS_MAGIC = b"MOODWIRE", b"MOODEVNT"
-OTHER_KIND = {
-    MAGIC: "is a model of posts, and cannot be used on event files",
-    EVENTS_MAGIC: "was trained on event files, and cannot be used on posts",
-}
-FORMAT = 1
-HEADER = struct.Struct("<8sIQQ32s")  # magic, format, packed size, size, SHA-256 of the unpacked content
-LARGEST_CONTENT = 2**31
 SHIPPED = Path(__file__).parent / "shipped" / "english.model"
 
 
@@ -29,13 +22,18 @@ class ModelFileError(MoodwireError):
     pass
 
 
+OF_POSTS = Envelope(
+    b"MOODWIRE", "model", "moodwire train", largest_content=2**31, compression_level=3, error=ModelFileError
+)
+OF_EVENTS = replace(OF_POSTS, magic=b"MOODEVNT")
+OTHER_KIND = {
+    OF_POSTS.magic: "is a model of posts, and cannot be used on event files",
+    OF_EVENTS.magic: "was trained on event files, and cannot be used on posts",
+}
+
+
 def dump_model(model: Model) -> bytes:
-    return pack(encode(model), MAGIC)
-
-
-def pack(content: bytes, magic: bytes) -> bytes:
-    packed = zlib.compress(content, level=3)
-    return HEADER.pack(magic, FORMAT, len(packed), len(content), checksum(content)) + packed
+    return OF_POSTS.seal(encode(model))
 
 
 def save_model(model: Model, path: Path) -> None:
@@ -51,7 +49,7 @@ def write_model_file(data: bytes, path: Path) -> None:
 
 def parse_model(data: bytes, name: str) -> Model:
     """`name` says in messages where the data came from. The model comes back ready to score."""
-    content, digest = unpack(data, name, MAGIC)
+    content, digest = unpack(data, name, OF_POSTS)
     try:
         model = decode(content, Model)
         _check(model)
@@ -80,31 +78,11 @@ def shipped_model_bytes() -> bytes:
     return SHIPPED.read_bytes()
 
 
-def unpack(data: bytes, name: str, magic: bytes) -> tuple[bytes, bytes]:
-    if not data:
-        raise ModelFileError(f"{name} is empty, not a model")
-    found = data[: len(magic)]
-    if found != magic and found in OTHER_KIND:
-        raise ModelFileError(f"{name} {OTHER_KIND[found]}")
-    if not magic.startswith(found):
-        raise ModelFileError(f"{name} is not a Moodwire model; `moodwire train` makes one")
-    if len(data) < HEADER.size:
-        raise ModelFileError(f"{name} is cut short: it has only {len(data)} bytes; copy it again")
-    _, file_format, packed_size, size, digest = HEADER.unpack_from(data)
-    if file_format > FORMAT:
-        raise ModelFileError(f"{name} has model format {file_format}, newer than {FORMAT}; upgrade Moodwire")
-    expected = HEADER.size + packed_size
-    if len(data) < expected:
-        raise ModelFileError(
-            f"{name} is cut short: it has {len(data):,} of {expected:,} bytes; copy it again"
-        )
-    try:
-        content = zlib.decompressobj().decompress(data[HEADER.size :], min(size, LARGEST_CONTENT) + 1)
-    except zlib.error:
-        content = b""
-    if checksum(content) != digest or len(data) > expected:
-        raise ModelFileError(f"{name} is damaged: its content does not match its checksum; copy it again")
-    return content, digest
+def unpack(data: bytes, name: str, envelope: Envelope) -> tuple[bytes, bytes]:
+    magic = data[: len(envelope.magic)]
+    if magic != envelope.magic and magic in OTHER_KIND:
+        raise ModelFileError(f"{name} {OTHER_KIND[magic]}")
+    return envelope.open(BytesIO(data), name)
 
 
 def _check(model: Model) -> None:

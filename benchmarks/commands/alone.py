@@ -15,14 +15,24 @@ def scoring(trial: Trial) -> Iterator[Measured]:
     out = trial.folder / "scored.csv"
     yield "`score`, CSV to CSV", posts, "posts", trial.run("score", files["CSV"], "--out", out)
     fewer = posts // 10
-    yield "`score --explain`", fewer, "posts", trial.run("score", trial.posts_file(".csv", fewer), "--explain")
+    yield (
+        "`score --explain`",
+        fewer,
+        "posts",
+        trial.run("score", trial.posts_file(".csv", fewer), "--explain"),
+    )
 
 
 def training(trial: Trial) -> Iterator[Measured]:
     posts, labels, out = trial.size.training_posts, trial.size.labels, trial.folder / "new.model"
     corpus, corrections = trial.labelled_file(posts), trial.labelled_file(labels)
     yield "`train`", posts, "posts", trial.run("train", corpus, "--out", out)
-    yield "`train --base`", labels, "posts", trial.run("train", corrections, "--base", "default", "--out", out)
+    yield (
+        "`train --base`",
+        labels,
+        "posts",
+        trial.run("train", corrections, "--base", "default", "--out", out),
+    )
     yield "`evaluate`", posts, "posts", trial.run("evaluate", corpus)
 
 

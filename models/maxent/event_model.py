@@ -14,7 +14,7 @@ from models.errors import MoodwireError
 from models.evaluation import Evaluation, compare
 from models.maxent import gis
 from models.maxent.events import Event, feature_matrix, numeric_names
-from models.model_file import EVENTS_MAGIC, ModelFileError, pack, read_model_file, unpack, write_model_file
+from models.model_file import OF_EVENTS, ModelFileError, read_model_file, unpack, write_model_file
 
 # Textbook GIS has no prior, as in OpenNLP.
 DEFAULT_VARIANCE = {"gis": math.inf, "scgis": 1.0}
@@ -71,11 +71,11 @@ def evaluate_events(model: EventModel, events: Sequence[Event]) -> Evaluation:
 
 
 def save_event_model(model: EventModel, path: Path) -> None:
-    write_model_file(pack(encode(model), EVENTS_MAGIC), path)
+    write_model_file(OF_EVENTS.seal(encode(model)), path)
 
 
 def load_event_model(path: Path) -> EventModel:
-    content, _ = unpack(read_model_file(path), str(path), EVENTS_MAGIC)
+    content, _ = unpack(read_model_file(path), str(path), OF_EVENTS)
     try:
         model = decode(content, EventModel)
     except (msgspec.DecodeError, RecursionError, ValueError) as error:

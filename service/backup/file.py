@@ -1,11 +1,8 @@
 """The backup file: a header, then the backup as MessagePack, compressed with zlib."""
 
-import hashlib
 import os
-import struct
 import tempfile
 import time
-import zlib
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,13 +10,17 @@ import msgspec
 
 from consumers.store.backup import Snapshot, read_snapshot
 from consumers.store.connection import Store
+from models.envelope import Envelope
 from models.errors import MoodwireError
 
-MAGIC = b"MOODWIRE-BACKUP\n"
-FORMAT = 1
-# The magic, the format, the sizes of the rest as it is and unpacked, and the SHA-256 digest of the rest.
-HEADER = struct.Struct(f"<{len(MAGIC)}sIQQ32s")
-LARGEST_CONTENT = 4 * 2**30
+ENVELOPE = Envelope(
+    b"MOODWIRE-BACKUP\n",
+    "backup",
+    "moodwire backup",
+    largest_content=4 * 2**30,
+    compression_level=1,  # most of it is models, which are compressed already
+    checksums_packed=True,
+)
 
 
 class Backup(msgspec.Struct):
@@ -41,29 +42,14 @@ def take_backup(store: Store) -> Backup:
 
 
 def dump_backup(backup: Backup) -> bytes:
-    content = msgspec.msgpack.encode(backup)
-    packed = zlib.compress(content, level=1)  # most of it is models, which are compressed already
-    return HEADER.pack(MAGIC, FORMAT, len(packed), len(content), hashlib.sha256(packed).digest()) + packed
+    return ENVELOPE.seal(msgspec.msgpack.encode(backup))
 
 
 def read_backup(stream: BinaryIO, name: str) -> Backup:
-    header = stream.read(HEADER.size)
-    if not header or not MAGIC.startswith(header[: len(MAGIC)]):
-        raise MoodwireError(f"{name} is not a Moodwire backup; `moodwire backup` makes one.")
-    if len(header) < HEADER.size:
-        raise MoodwireError(f"{name} is cut short: it has only {len(header)} bytes. Copy it again.")
-    _, file_format, packed_size, size, digest = HEADER.unpack(header)
-    if file_format > FORMAT:
-        raise MoodwireError(f"{name} has backup format {file_format}, newer than {FORMAT}. Upgrade Moodwire.")
-    packed = stream.read()
-    if len(packed) < packed_size:
-        found, expected = HEADER.size + len(packed), HEADER.size + packed_size
-        raise MoodwireError(f"{name} is cut short: it has {found:,} of {expected:,} bytes. Copy it again.")
-    if hashlib.sha256(packed).digest() != digest or size > LARGEST_CONTENT:
-        raise MoodwireError(f"{name} is damaged: its content does not match its checksum. Copy it again.")
+    content, _ = ENVELOPE.open(stream, name)
     try:
-        return msgspec.msgpack.decode(zlib.decompressobj().decompress(packed, size + 1), type=Backup)
-    except (zlib.error, msgspec.DecodeError) as error:
+        return msgspec.msgpack.decode(content, type=Backup)
+    except msgspec.DecodeError as error:
         raise MoodwireError(f"{name} is damaged: {error}") from error
 
 

@@ -44,12 +44,12 @@ def push(
 ) -> None:
     """Store a model file, and print its version."""
     from consumers.pipeline.shared_model import LoadedModel
-    from service.retraining import registry
+    from service.retraining import promotion
 
     store, loaded = open_store(config), LoadedModel.parse(file.read_bytes(), str(file))
-    registry.push(store, loaded)
+    promotion.push(store, loaded)
     if promote:
-        registry.promote(store, loaded.version)
+        promotion.promote(store, loaded.version)
     print(loaded.version)
 
 
@@ -61,9 +61,9 @@ def pull(
 ) -> None:
     """Write a version to a file, and print the file's name."""
     from models.model_file import write_model_file
-    from service.retraining import registry
+    from service.retraining import promotion
 
-    loaded = registry.pull(open_store(config), version)
+    loaded = promotion.pull(open_store(config), version)
     out = out or Path(f"{loaded.version}.model")
     write_model_file(loaded.file, out)
     print(out)
@@ -72,20 +72,20 @@ def pull(
 @app.command()
 def promote(version: Version, config: Config = None) -> None:
     """Make a version active, whatever the gate said of it."""
-    from service.retraining import registry
+    from service.retraining import promotion
     from service.retraining.views import in_use
 
     store = open_store(config)
-    registry.promote(store, version)
+    promotion.promote(store, version)
     print(in_use(store).model_dump_json())
 
 
 @app.command()
 def rollback(config: Config = None) -> None:
     """Go back one model. The worker leaves it until there are new labels."""
-    from service.retraining import registry
+    from service.retraining import promotion
     from service.retraining.views import in_use
 
     store = open_store(config)
-    registry.roll_back(store)
+    promotion.roll_back(store)
     print(in_use(store).model_dump_json())

@@ -1,16 +1,13 @@
 """The registry as the API and the CLI show it."""
 
-from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
 from msgspec import to_builtins
 from pydantic import BaseModel, Field
 
-from consumers.pipeline.shared_model import fetch_model
 from consumers.store.connection import Store
 from consumers.store.models import Entry, Origin
-from models.model_file import ModelFileError
 from service.retraining.records import Decision, read_decisions, read_report
 from service.retraining.registry import Registry, read_registry
 from service.retraining.schedule import read_standing
@@ -79,11 +76,21 @@ def version_view(store: Store, name: str) -> VersionView:
     registry = read_registry(store)
     view = _view(store, registry, registry.find(name))
     if not view.data:
-        # The worker didn't build it, so its file is the only record. A damaged one can still be looked at.
-        with suppress(ModelFileError):
-            metadata = fetch_model(store, view.version).model.metadata
-            view.data, view.settings = metadata.get("data", {}), metadata.get("settings", {})
+        # The worker didn't build it, so its file is the only record.
+        metadata = _metadata(store, view.version)
+        view.data, view.settings = metadata.get("data", {}), metadata.get("settings", {})
     return view
+
+
+def _metadata(store: Store, version: str) -> dict[str, Any]:
+    """Empty for a damaged file, which can still be looked at. Only this view needs numba, slow to import."""
+    from consumers.pipeline.shared_model import fetch_model
+    from models.model_file import ModelFileError
+
+    try:
+        return fetch_model(store, version).model.metadata
+    except ModelFileError:
+        return {}
 
 
 def decision_view(decision: Decision) -> DecisionView:

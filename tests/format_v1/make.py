@@ -23,7 +23,7 @@ from service.alerting.silences import add_silence
 from service.backup.file import save_backup, take_backup
 from service.consuming import build_consumer
 from service.local.kafka import create_topic
-from service.retraining.registry import promote
+from service.retraining.promotion import promote
 from service.retraining.worker import Worker
 from tests.format_v1 import story
 from tests.support.api import client_of

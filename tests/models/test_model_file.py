@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from models.model_file import MAGIC, ModelFileError, dump_model, load_model, parse_model
+from models.model_file import OF_POSTS, ModelFileError, dump_model, load_model, parse_model
 from models.text.scanner import tokenise
 from models.training.train import train
 
@@ -29,7 +29,7 @@ def test_a_model_reads_back_the_same(model):
         (lambda data: data + b"\n", "damaged"),
         (lambda data: data[:200] + bytes([data[200] ^ 1]) + data[201:], "damaged"),
         (lambda data: pickle.dumps({"weights": []}), "not a Moodwire model"),
-        (lambda data: MAGIC + b"\x63" + data[len(MAGIC) + 1 :], "upgrade"),
+        (lambda data: OF_POSTS.magic + b"\x63" + data[len(OF_POSTS.magic) + 1 :], "upgrade"),
     ],
 )
 def test_a_bad_file_gets_its_name_and_cause(model, spoil, cause):

@@ -22,7 +22,7 @@ from service.alerting.role import couriers
 from service.backup.file import take_backup
 from service.backup.restore import restore
 from service.doctor.redis import check_redis
-from service.retraining.registry import push
+from service.retraining.promotion import push
 from service.retraining.role import retrain_once
 from service.settings import Settings
 from tests.security.documented import redis_commands

@@ -5,7 +5,7 @@ from pydantic import BaseModel
 
 from consumers.store.labels import is_worker_alive
 from service.api.context import Context
-from service.retraining import registry
+from service.retraining import promotion
 from service.retraining.schedule import request_retrain
 from service.retraining.views import InUse, Overview, VersionView, in_use, overview, version_view
 
@@ -31,7 +31,7 @@ def show_model(version: str, context: Context) -> VersionView:
 @router.post("/models/{version}/promote")
 def promote(version: str, context: Context) -> InUse:
     """Makes it active, whatever the gate said."""
-    registry.promote(context.store, version)
+    promotion.promote(context.store, version)
     context.model.refresh()
     return in_use(context.store)
 
@@ -39,7 +39,7 @@ def promote(version: str, context: Context) -> InUse:
 @router.post("/models/rollback")
 def roll_back(context: Context) -> InUse:
     """Goes back one model. The worker leaves it until there are new labels."""
-    registry.roll_back(context.store)
+    promotion.roll_back(context.store)
     context.model.refresh()
     return in_use(context.store)
 

@@ -8,7 +8,8 @@ from consumers.store.models import MAX_MODELS, Entry, add_model, read_entries, r
 from consumers.store.transaction import Transaction
 from consumers.timeline import summarise
 from models.errors import MoodwireError
-from service.retraining.registry import promote, push, read_registry, roll_back
+from service.retraining.promotion import promote, push, roll_back
+from service.retraining.registry import read_registry
 from tests.support.labelling import small_model
 from tests.support.stack import HAPPY, Stack, empty, post, settings_for
 

@@ -19,11 +19,11 @@ from consumers.topics.editing import add_topic, edit_topic, remove_topic
 from consumers.topics.topic import TopicSettings
 from models.errors import MoodwireError
 from service.alerting.silences import add_silence
-from service.backup.file import MAGIC, dump_backup, read_backup, save_backup, take_backup
+from service.backup.file import ENVELOPE, dump_backup, read_backup, save_backup, take_backup
 from service.backup.restore import restore
 from service.cli.app import app
 from service.local.redis import LocalRedis
-from service.retraining import registry
+from service.retraining import promotion, registry
 from service.retraining.labels import Label, add_labels, all_labels
 from service.retraining.schedule import read_standing
 from tests.support.labelling import small_model
@@ -49,8 +49,8 @@ def new_settings(redis_url, tmp_path):
 
 
 def make_active(store, number):
-    registry.push(store, small_model(number))
-    registry.promote(store, small_model(number).version)
+    promotion.push(store, small_model(number))
+    promotion.promote(store, small_model(number).version)
 
 
 @pytest.fixture
@@ -135,7 +135,7 @@ def test_an_earlier_label_gives_way_and_the_tallies_follow(stack, new_settings):
 
 def test_a_rollback_after_the_backup_holds_and_so_does_one_in_it(stack, new_settings):
     saved = read_snapshot(stack.store)
-    registry.roll_back(stack.store)
+    promotion.roll_back(stack.store)
     restore(stack.store, saved)
     assert read_config(stack.store).model == small_model(BASE).version
     target = Stack(new_settings()).feed().store
@@ -193,7 +193,7 @@ def test_a_cut_damaged_newer_or_foreign_file_writes_nothing(stack, new_settings,
         (whole[:-1], "cut short"),
         (whole + b"\n", "damaged"),
         (whole[:-9] + bytes([whole[-9] ^ 1]) + whole[-8:], "damaged"),
-        (MAGIC + struct.pack("<I", 2) + whole[len(MAGIC) + 4 :], "Upgrade"),
+        (ENVELOPE.magic + struct.pack("<I", 2) + whole[len(ENVELOPE.magic) + 4 :], "upgrade"),
         (b"", "not a Moodwire backup"),
         (b"REDIS0011", "not a Moodwire backup"),
         (small_model().file, "not a Moodwire backup"),

@@ -19,8 +19,8 @@ from models.training.train import train
 from service.cli.app import app
 from service.retraining import attempt
 from service.retraining.labels import add_labels, parse_labels
+from service.retraining.promotion import promote, push, roll_back
 from service.retraining.records import State, read_decisions
-from service.retraining.registry import promote, push, roll_back
 from service.retraining.role import retrain_once
 from service.retraining.schedule import Standing, is_due, request_retrain
 from service.retraining.settings import RetrainSettings

@@ -12,11 +12,13 @@ from consumers.files.batch import ENCODER, FileBatch, fault_record
 from consumers.files.json_objects import Document, as_cell, is_payload, parse_object, values_by_role
 from consumers.files.json_text import Values
 from consumers.files.names import no_such_column
+from consumers.files.payload_times import with_exact_times
 from consumers.files.rows import ZEROED, Reading, posts_from_cells, topic_names
 from consumers.files.source import ENCODING_ADVICE, MAX_PAGE_BYTES
 from consumers.formats.bare import NOT_UTF8
 from consumers.formats.fields import Fields
 from consumers.formats.limits import MAX_RECORD_BYTES, RECORD_TOO_LONG
+from consumers.formats.mapped import look_up
 from consumers.formats.outcomes import ERROR_KEY, TOPICS_KEY, Unreadable
 from consumers.formats.pages import split_page
 from consumers.formats.posts import NO_TIME
@@ -57,8 +59,11 @@ def with_large_pages_split(values: Values) -> Values:
     return Values(records, lines)
 
 
-def named_paths(reading: Reading) -> dict[str, str]:
-    return reading.decoder.fields.own_paths | reading.options.columns
+def named_paths(document: Document, reading: Reading) -> dict[str, str]:
+    """A record that has none of the paths in `[fields]` is read by the usual names."""
+    own = reading.decoder.fields.own_paths
+    has_own_shape = any(look_up(document, path) is not None for path in own.values())
+    return own | reading.options.columns if has_own_shape else reading.options.columns
 
 
 def check_named_columns(records: list[bytes], reading: Reading) -> None:
@@ -74,12 +79,13 @@ def check_named_columns(records: list[bytes], reading: Reading) -> None:
 
 def needs_rewriting(first: bytes, reading: Reading) -> bool:
     """Judged by the file's first record, which stays the same when the file grows."""
-    if reading.options.columns.keys() - {"label"} or (reading.for_counting and reading.zone.key != "UTC"):
+    is_all_utc = reading.zone.key == reading.decoder.zone.key == "UTC"
+    if reading.options.columns.keys() - {"label"} or (reading.for_counting and not is_all_utc):
         return True
     document = parse_object(first)
     if document is None or is_payload(document):
         return False
-    values = values_by_role(document, named_paths(reading))
+    values = values_by_role(document, named_paths(document, reading))
     roles = values.keys() & PLAIN_KEYS.keys() - (set() if reading.for_counting else {"time", "author"})
     return any(values[role] != document.get(PLAIN_KEYS[role]) for role in roles)
 
@@ -102,12 +108,12 @@ def doubtful(batch: FileBatch, reading: Reading) -> Sequence[int]:
 
 
 def rewritten(batch: FileBatch, indices: Sequence[int], reading: Reading) -> FileBatch:
-    records, named = list(batch.objects), named_paths(reading)
+    records = list(batch.objects)
     rows: dict[int, Document] = {}
     for index in indices:
-        row = as_row(records[index], named, reading)
+        row = as_row(records[index], reading)
         if isinstance(row, bytes):
-            records[index] = row
+            records[index] = with_exact_times(row, batch.lines[index], reading)
         else:
             rows[index] = row
     roles = {"text"}.union(*rows.values()) - {"label"}
@@ -119,12 +125,13 @@ def rewritten(batch: FileBatch, indices: Sequence[int], reading: Reading) -> Fil
     return batch if records == batch.objects else replace(batch, content=records)
 
 
-def as_row(record: bytes, named: dict[str, str], reading: Reading) -> Document | bytes:
+def as_row(record: bytes, reading: Reading) -> Document | bytes:
     """The record's values by role or, if it is no row, the record to pass on."""
     document = parse_object(record)
     if document is None:
         is_foreign = Unreadable(NOT_UTF8) in reading.decoder.read(record)
         return fault_record(f"{NOT_UTF8}; {ENCODING_ADVICE}", record) if is_foreign else record
+    named = named_paths(document, reading)
     values = values_by_role(document, named)
     has_text = isinstance(values.get("text"), str)
     has_own_shape = has_text and values.keys() & named.keys() & PLAIN_KEYS.keys()

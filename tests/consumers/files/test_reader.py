@@ -204,6 +204,37 @@ def test_what_concerns_the_whole_file_stops_it_with_cause_and_remedy(read, name,
         read(name, content)
 
 
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda post: {"data": [post]},
+        lambda post: {"data": post},
+        lambda post: {"statuses": [post]},
+        lambda post: post | {"user": {"screen_name": "ann"}},
+        lambda post: post,
+    ],
+    ids=["page", "frame", "statuses", "v1.1", "plain"],
+)
+@pytest.mark.parametrize(
+    ("written", "options"),
+    [
+        ("2027-01-02 11:00", {"timezone": "Europe/Paris"}),
+        ("2027-01-02 10:00", {"timezone": "UTC", "fields": Fields(timezone="Europe/Paris")}),
+        ("02/01/2027 10:00", {"date_order": DateOrder.DAY_FIRST}),
+        (ISO, {"timezone": "Europe/Paris"}),
+    ],
+)
+def test_options_for_times_apply_inside_any_payload(read, shape, written, options):
+    text = 'it says "created_at": "2027-01-02 11:00"'
+    line = json.dumps(shape({"id": "1", "text": text, "created_at": written}))
+    assert read("a.jsonl", line, **options) == ([("1", text, TEN)], {})
+
+
+def test_a_record_with_none_of_the_paths_in_fields_is_read_by_the_usual_names(read):
+    line = json.dumps({"Tweet ID": "1", "Tweet": "good", "Date": ISO})
+    assert read("a.jsonl", line, fields=Fields(text="m.said", id="m.key")) == ([("1", "good", TEN)], {})
+
+
 @pytest.mark.parametrize("option", ["timezone", "encoding", "text_column", "time_column", "topic_column"])
 @pytest.mark.parametrize("name", ["clean.csv", "clean.jsonl"])
 def test_a_wrong_option_is_named(read, name, option):

@@ -35,8 +35,8 @@ from service.retraining.records import (
 )
 from service.retraining.registry import Registry, read_registry
 from service.retraining.schedule import read_standing
-from service.retraining.settings import RetrainSettings
 from service.retraining.split import ANSWER, Answers, groups_of
+from service.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -60,11 +60,11 @@ class Built:
     answers: Answers
 
 
-def attempt(store: Store, settings: RetrainSettings, stop: Event) -> Decision | None:
+def attempt(store: Store, settings: Settings, stop: Event) -> Decision | None:
     """None if another worker, a person or a new base came first; nothing was written then."""
     # The tally is read before the labels, so one that arrives between the two still counts as new.
     standing, registry, labels = read_standing(store), read_registry(store), all_labels(store)
-    recipe = recipe_digest(settings, registry.base)
+    recipe = recipe_digest(settings.retrain, registry.base)
     outcome: Built | str
     failure = None
     try:
@@ -95,19 +95,19 @@ def attempt(store: Store, settings: RetrainSettings, stop: Event) -> Decision | 
 
 
 def _build(
-    store: Store, settings: RetrainSettings, registry: Registry, labels: Sequence[Label], stop: Event
+    store: Store, settings: Settings, registry: Registry, labels: Sequence[Label], stop: Event
 ) -> Built | str:
     """The candidate, or why there is none."""
-    data = training_set(labels, settings.corpora)
-    if shortage := too_few(len(np.unique(groups_of(data.texts))), settings):
+    data, retrain = training_set(labels, settings), settings.retrain
+    if shortage := too_few(len(np.unique(groups_of(data.texts))), retrain):
         return shortage
     active = fetch_model(store, registry.active).model
-    adapted_from = None if settings.corpora else base_version(registry)
-    base = None if settings.corpora else fetch_model(store, adapted_from).model
-    description = data.description | {"recipe": recipe_digest(settings, adapted_from)}
+    adapted_from = None if retrain.corpora else base_version(registry)
+    base = None if retrain.corpora else fetch_model(store, adapted_from).model
+    description = data.description | {"recipe": recipe_digest(retrain, adapted_from)}
     if (report := read_report(store, active.version)) and report.data == description:
         return "The active model was built from these same labels."
-    options = training_options(settings)
+    options = training_options(retrain)
 
     def check_stop(_: object = None) -> None:
         if stop.is_set():
@@ -119,7 +119,7 @@ def _build(
 
     incumbent = Incumbent(active, np.frombuffer(read_note(store, active.version, ANSWERS) or b"", ANSWER))
     candidate = build_candidate(data.texts, data.labels, train_on, incumbent, base)
-    promoted, reason, scores = judge(candidate.evidence, settings)
+    promoted, reason, scores = judge(candidate.evidence, retrain)
     used = candidate.model.metadata["settings"]
     report = Report(len(labels), description, used, active.version, scores, promoted, reason)
     # Read back from its file, so that what is published is known to load.

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from models.training.options import Options
 from service.retraining.labels import Label, key_of
 from service.retraining.registry import Registry
 from service.retraining.settings import RetrainSettings
+from service.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,10 @@ def base_version(registry: Registry) -> str | None:
 
 
 def recipe_digest(settings: RetrainSettings, base: str | None) -> str:
-    """Changes when the same labels would give another model. Files are known by their name and size."""
+    """Changes when the same labels would give another model. Files are known by their name and size.
+
+    It is stored, and a worker that finds another retrains. So an upgrade must not change it.
+    """
     paths = [*settings.corpora, *settings.lexicons]
     sizes = [(path.name, path.stat().st_size if path.exists() else None) for path in paths]
     return _digest([None if settings.corpora else base, sizes, settings.language])
@@ -44,9 +47,10 @@ def training_options(settings: RetrainSettings) -> Options:
     return Options(language=settings.language, lexicons=tuple(map(read_lexicon, settings.lexicons)))
 
 
-def training_set(labels: Sequence[Label], corpora: Sequence[Path]) -> TrainingSet:
+def training_set(labels: Sequence[Label], settings: Settings) -> TrainingSet:
     """The corpora's rows, then the labels, which replace any row with the same text."""
-    texts, numbers = read_labelled(corpora, FileOptions())
+    corpora = settings.retrain.corpora
+    texts, numbers = read_labelled(corpora, FileOptions(fields=settings.fields))
     labelled = {key_of(label.text) for label in labels}
     rows = [row for row in zip(texts, numbers.tolist(), strict=True) if key_of(row[0]) not in labelled]
     rows += [(label.text, SENTIMENTS.index(label.label)) for label in labels]

@@ -69,7 +69,7 @@ class Worker:
             offer_base(self._store, base_model(self._settings), named=bool(self._settings.model.path))
         try:
             with metrics.RETRAIN_SECONDS.time():
-                decision = attempt(self._store, self._settings.retrain, stop)
+                decision = attempt(self._store, self._settings, stop)
         except RetrainFailed:
             metrics.RETRAINS.labels("failed").inc()
             raise

@@ -8,6 +8,7 @@ from threading import Event
 import pytest
 from typer.testing import CliRunner
 
+from consumers.formats.fields import Fields
 from consumers.outage import Outage
 from consumers.pipeline.shared_model import fetch_model, offer_base
 from consumers.store.config import read_config
@@ -20,7 +21,8 @@ from service.cli.app import app
 from service.retraining import attempt
 from service.retraining.labels import add_labels, parse_labels
 from service.retraining.promotion import promote, push, roll_back
-from service.retraining.records import State, read_decisions
+from service.retraining.recipe import recipe_digest
+from service.retraining.records import State, read_decisions, read_report
 from service.retraining.role import retrain_once
 from service.retraining.schedule import Standing, is_due, request_retrain
 from service.retraining.settings import RetrainSettings
@@ -196,6 +198,22 @@ def test_corpora_train_a_model_for_another_language_from_scratch(redis_url, tmp_
         scene.turn()
     assert "es.jsonl" in read_decisions(scene.store)[0].reason
     assert scene.turn() is None
+
+
+def test_corpora_are_read_where_fields_say(redis_url, tmp_path):
+    rows = [{"message": {"said": row["text"]}, "label": row["label"]} for row in ordinary_labels(60)]
+    (corpus := tmp_path / "own.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    scene = Scene(redis_url, corpora=[corpus])
+    scene.worker = Worker(scene.settings.model_copy(update={"fields": Fields(text="message.said")}))
+    assert read_report(scene.store, scene.turn().version).data["corpus_posts"] == 60
+
+
+def test_the_digest_of_a_recipe_is_the_one_that_earlier_releases_stored(tmp_path):
+    (corpus := tmp_path / "posts.csv").write_text("text,label\n")
+    assert recipe_digest(RetrainSettings(), "0123456789ab") == "e7717a38afec63ff"
+    assert (
+        recipe_digest(RetrainSettings(corpora=[corpus], language="es"), "0123456789ab") == "6b041481bf77e1b9"
+    )
 
 
 def test_a_language_with_no_list_of_common_words_is_not_judged_on_english(redis_url, tmp_path):

@@ -1,5 +1,6 @@
 """The `serve` role."""
 
+import asyncio
 import ipaddress
 import logging
 import socket
@@ -20,7 +21,7 @@ from service.api.context import Services
 from service.consuming import base_model
 from service.settings import ApiSettings, Settings
 
-log = logging.getLogger(__name__)
+GRACE_SECONDS = 5  # for requests that are under way at a stop
 
 
 class ApiServer:
@@ -37,7 +38,10 @@ class ApiServer:
 
     def run(self, stop: Event) -> None:
         app = create_app(self.services)
-        config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=1)
+        logging.getLogger("uvicorn.error").addFilter(_is_no_cancellation)
+        config = uvicorn.Config(
+            app, log_config=None, access_log=False, timeout_graceful_shutdown=GRACE_SECONDS
+        )
         server = uvicorn.Server(config)
         serving = Thread(target=server.run, args=([self._listener],))
         serving.start()
@@ -57,6 +61,11 @@ class ApiServer:
                 return
             except Outage as outage:
                 backoff.wait(outage)
+
+
+def _is_no_cancellation(record: logging.LogRecord) -> bool:
+    """uvicorn says how many requests it cancels at a stop, and then logs each as a fault of ours."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
 
 
 def _listen(settings: ApiSettings, port: int) -> socket.socket:

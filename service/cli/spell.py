@@ -2,6 +2,8 @@
 
 import sys
 
+BYTES_AT_ONCE = 1 << 16
+
 
 def spell() -> None:
     """Correct the spelling of each line of standard input.
@@ -12,8 +14,10 @@ def spell() -> None:
     from models.spelling.speller import english_speller
 
     speller = english_speller()
-    for line in sys.stdin.buffer:
+    # As many whole lines as have arrived, so that a file is quick and a pipe is live.
+    while piece := sys.stdin.buffer.read1(BYTES_AT_ONCE):  # type: ignore[union-attr]
+        piece += b"" if piece.endswith(b"\n") else sys.stdin.buffer.readline()
         # Bytes that are not UTF-8 pass through as they came.
-        (corrected,) = respell(speller, [line.decode(errors="surrogateescape")])
-        sys.stdout.buffer.write(corrected.encode(errors="surrogateescape"))
+        lines = respell(speller, piece.decode(errors="surrogateescape").split("\n"))
+        sys.stdout.buffer.write("\n".join(lines).encode(errors="surrogateescape"))
         sys.stdout.buffer.flush()

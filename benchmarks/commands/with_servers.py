@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import redis
 
@@ -15,7 +16,8 @@ UNREADABLE_SHARE = 200
 
 
 def up(trial: Trial) -> Iterator[Measured]:
-    posts, clients = trial.size.posts, []
+    posts = trial.size.posts
+    clients: list[Any] = []
 
     def has_counted_all() -> bool:
         if not clients and (url := re.search(r"Redis: (\S+)\n", trial.printed)):

@@ -1,5 +1,6 @@
 """The list of commands, and how their errors reach the terminal."""
 
+import gc
 import logging
 import os
 import sys
@@ -62,13 +63,14 @@ def one_thread_for_numerics() -> None:
 
 
 def main() -> None:
-    if sys.stderr.isatty():
-        # Commands that keep no log still say why their first run is slow.
-        notices = logging.getLogger("models.kernels")
-        notices.addHandler(logging.StreamHandler())
-        notices.setLevel(logging.INFO)
-        notices.propagate = False
+    # Commands that keep no log still say why their first run is slow.
+    logging.getLogger("models").setLevel(logging.INFO)
+    if logging.lastResort:
+        logging.lastResort.setLevel(logging.INFO)
+    gc.set_threshold(50_000)  # neither imports nor rows leave many cycles to collect
     try:
         app(prog_name="moodwire")
     except (MoodwireError, OSError) as error:
         sys.exit(f"moodwire: {error}")
+    finally:
+        gc.freeze()  # spares the exit a walk over all that was imported

@@ -1,10 +1,11 @@
 """`dead-letters`."""
 
+import sys
 from typing import Annotated
 
 import typer
 
-from service.cli.options import Config
+from service.cli.options import Config, open_store
 
 
 def dead_letters(
@@ -12,13 +13,9 @@ def dead_letters(
     config: Config = None,
 ) -> None:
     """List the newest records that could not be read, with position, reason and the record's start."""
-    import sys
-
     import msgspec
 
     from consumers.store.dead_letters import read_dead_letters
-    from service.running import running_store
-    from service.settings import load_settings
 
-    letters = read_dead_letters(running_store(load_settings(config)), limit)
+    letters = read_dead_letters(open_store(config), limit)
     sys.stdout.buffer.write(msgspec.json.Encoder().encode_lines(letters))

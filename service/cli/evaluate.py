@@ -29,24 +29,34 @@ def evaluate(
     file_options: FileOptions,
 ) -> None:
     """Measure a model against labelled posts."""
-    from consumers.files.labelled import read_labelled_with_languages
-    from models.evaluation import evaluate as evaluate_model
-    from models.maxent.event_model import evaluate_events, load_event_model
-    from models.maxent.events import read_events
-    from models.model_file import load_model
-    from service.settings import load_settings
-
     if are_events([file], events, file_options):
         if model is None or classifier == "nb":
             raise MoodwireError("an event file needs --model, naming a MaxEnt model trained on event files")
-        evaluation = evaluate_events(load_event_model(model), read_events([file]))
+        evaluation = _on_events(file, model)
     else:
-        settings = load_settings(config)
-        loaded = load_model(model or settings.model.path)
-        file_options = replace(file_options, fields=settings.fields)
-        texts, labels, languages = read_labelled_with_languages([file], file_options)
-        evaluation = evaluate_model(loaded, texts, labels, languages, classifier)
+        evaluation = _on_posts(file, model, classifier, config, file_options)
     print(json.dumps(asdict(evaluation)) if as_json else as_table(evaluation))
+
+
+def _on_events(file: Path, model: Path) -> Evaluation:
+    from models.maxent.event_model import evaluate_events, load_event_model
+    from models.maxent.events import read_events
+
+    return evaluate_events(load_event_model(model), read_events([file]))
+
+
+def _on_posts(
+    file: Path, model: Path | None, classifier: ClassifierOption, config: Config, options: FileOptions
+) -> Evaluation:
+    from consumers.files.labelled import read_labelled_with_languages
+    from models.evaluation import evaluate
+    from models.model_file import load_model
+    from service.settings import load_settings
+
+    settings = load_settings(config)
+    loaded = load_model(model or settings.model.path)
+    texts, labels, languages = read_labelled_with_languages([file], replace(options, fields=settings.fields))
+    return evaluate(loaded, texts, labels, languages, classifier)
 
 
 def as_table(evaluation: Evaluation) -> str:

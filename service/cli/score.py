@@ -35,7 +35,6 @@ def score(
     file_options: FileOptions,
 ) -> None:
     """Label each post of a file, in order. Needs no servers."""
-    gc.set_threshold(50_000)  # neither imports nor rows leave many cycles to collect
     from models.model_file import load_model
     from service.scoring.run import Request, score_file, warn
     from service.settings import load_settings
@@ -48,7 +47,7 @@ def score(
     options = replace(file_options, fields=settings.fields)
     request = Request(file, options, classifier, explain, out, as_csv, semicolons)
     loaded = load_model(model or settings.model.path)
-    gc.freeze()  # spares later collections, and the one at exit, a walk over all that was imported
+    gc.freeze()  # spares later collections a walk over all that was imported
     # The scoring thread needs the GIL for a moment between kernels; by default it would wait 5 ms each time.
     sys.setswitchinterval(0.0001)
     if bad_rows := score_file(request, loaded):

@@ -13,6 +13,7 @@ from consumers.files.source import MAX_PAGE_BYTES, Source, whole_lines
 SCANNER = json.JSONDecoder(strict=False, parse_int=len, parse_float=len)
 BETWEEN_VALUES = re.compile(r"[\s,]*")
 SPANS_LINES = re.compile(rb"\s*(\[\s*([{\]\"]|$)|\{[ \t]*\n)")
+TOO_DEEP = "nested too deeply"  # the one problem that the next piece can't mend
 
 
 class Values(NamedTuple):
@@ -56,8 +57,11 @@ def spanning_values(pieces: Iterable[bytes], source: Source) -> Iterator[Values]
                 continue
             try:
                 end = SCANNER.raw_decode(text, position)[1]
-            except (json.JSONDecodeError, RecursionError) as error:
-                problem = error.msg if isinstance(error, json.JSONDecodeError) else "nested too deeply"
+            except json.JSONDecodeError as error:
+                problem = error.msg
+                break
+            except RecursionError:
+                problem = TOO_DEEP
                 break
             if piece and end == len(text) and text[-1] not in '}]"':
                 break  # a number may go on in the next piece
@@ -72,7 +76,7 @@ def spanning_values(pieces: Iterable[bytes], source: Source) -> Iterator[Values]
             raise source.fault(
                 f"the JSON here is broken, or one value of over {MAX_PAGE_BYTES >> 20} MB", line
             )
-        if piece is None and (problem or in_array):
+        if problem == TOO_DEEP or (piece is None and (problem or in_array)):
             raise source.fault(f"broken JSON: {problem or 'the array is never closed'}", line)
 
 

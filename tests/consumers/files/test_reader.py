@@ -191,7 +191,6 @@ def test_date_and_time_in_two_columns_are_one_time(read):
         ("a.csv", "key;said\n1;hi\n", "'key', 'said'.*--text-column"),
         ("a.json", '[{"text": "a"},\n{"text": b}]', "line 2: broken JSON"),
         ("a.json", '[{"text": "a"},', "never closed"),
-        ("a.json", '[{"a":' + "[" * 20_000, "nested too deeply"),
         ("a.csv.gz", gzip.compress(CLEAN.encode())[:-9], "gzip data is damaged"),
         ("a.xlsx", b"PK\x03\x04 and no more", "not an xlsx workbook"),
         ("a.xls", b"\xd0\xcf\x11\xe0", "old or password-protected Excel"),
@@ -202,6 +201,12 @@ def test_date_and_time_in_two_columns_are_one_time(read):
 def test_what_concerns_the_whole_file_stops_it_with_cause_and_remedy(read, name, content, message):
     with pytest.raises(MoodwireError, match=message):
         read(name, content)
+
+
+def test_an_array_that_outgrows_the_stack_stops_the_file(tmp_path):
+    (path := tmp_path / "a.json").write_text('[{"a":' + "[" * 20_000_000)
+    with pytest.raises(MoodwireError, match="line 1: broken JSON: nested too deeply"):
+        list(read_batches(path, FileOptions(), 3))
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ from service.local.child import Child
 from service.local.redis import LocalRedis
 from service.local.server import free_port
 from service.retraining.labels import Label, add_labels
-from service.retraining.registry import push
+from service.retraining.promotion import push
 from service.running import with_redis_url
 from service.settings import Settings
 from service.times import Span, moment

@@ -5,11 +5,12 @@ from urllib.parse import urlsplit
 
 from service.api import server
 from tests.support.serving import serving
+from tests.support.stack import settings_for
 
 
-def test_a_request_that_outlasts_the_grace_is_cancelled_with_no_traceback(new_settings, monkeypatch, caplog):
+def test_a_request_that_outlasts_the_grace_is_cancelled_with_no_traceback(redis_url, monkeypatch, caplog):
     monkeypatch.setattr(server, "GRACE_SECONDS", 0.1)
-    with socket.socket() as client, serving(new_settings(), port=0) as url:
+    with socket.socket() as client, serving(settings_for(redis_url), port=0) as url:
         address = urlsplit(url)
         client.connect((address.hostname, address.port))
         client.sendall(

@@ -201,7 +201,7 @@ def test_corpora_train_a_model_for_another_language_from_scratch(redis_url, tmp_
 
 
 def test_corpora_are_read_where_fields_say(redis_url, tmp_path):
-    rows = [{"message": {"said": row["text"]}, "label": row["label"]} for row in ordinary_labels(60)]
+    rows = [{"message": {"said": row["text"]}, "label": row["label"]} for row in ordinary_labels()[:60]]
     (corpus := tmp_path / "own.jsonl").write_text("\n".join(map(json.dumps, rows)))
     scene = Scene(redis_url, corpora=[corpus])
     scene.worker = Worker(scene.settings.model_copy(update={"fields": Fields(text="message.said")}))

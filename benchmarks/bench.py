@@ -1,8 +1,10 @@
 """What the parts of one run share, made when first needed."""
 
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
+from statistics import median
 
 from benchmarks.peers import run_peer
 from benchmarks.rig import Rig, open_rig
@@ -34,6 +36,12 @@ class Bench:
     def fasttext_model(self) -> str:
         training = self.data / "train" / "tweeteval_train.jsonl"
         return str(run_peer("fasttext_small", training, self.folder / "fasttext.bin"))
+
+
+def medians[Name](turns: Iterable[Mapping[Name, float]]) -> dict[Name, float]:
+    """Rivals take turns, because a shared machine's speed drifts by more than many of their differences."""
+    taken = list(turns)
+    return {name: median(turn[name] for turn in taken) for name in taken[0]}
 
 
 def ratio(ours: float, theirs: float) -> str:

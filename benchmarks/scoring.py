@@ -7,9 +7,8 @@ import statistics
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
-from itertools import cycle, islice
 
-from benchmarks.bench import Bench, Row, ratio
+from benchmarks.bench import Bench, Row, medians, ratio
 from benchmarks.peers import peer_command, run_peer
 from benchmarks.rig import MOODWIRE, TESTED_CORE, on_cores, seconds_to_run
 from models.model_file import load_model
@@ -17,27 +16,31 @@ from models.text.scanner import tokenise
 from service.local.server import LOOPBACK, free_port
 
 BATCH = 10_000
+TURNS = 7
 
 
 def scoring(bench: Bench) -> Iterator[Row]:
-    texts = list(islice(cycle(bench.tweets), bench.posts))
     file = bench.folder / "texts.json"
-    file.write_text(json.dumps(texts), encoding="utf-8")
+    file.write_text(json.dumps(bench.tweets), encoding="utf-8")
     model = load_model(None)
-    model.score(tokenise(texts[:100]))
-    with on_cores(TESTED_CORE):
-        peers = run_peer("scoring_rates", file, bench.fasttext_model, BATCH)
+    model.score(tokenise(bench.tweets[:100]))
+
+    def our_rate() -> float:
+        texts = json.loads(file.read_bytes())  # as the peers get them
         began = time.perf_counter()
         for first in range(0, len(texts), BATCH):
             model.score(tokenise(texts[first : first + BATCH]))
-        rate = len(texts) / (time.perf_counter() - began)
-    for name, theirs in peers.items():
-        yield name, f"{theirs:,.0f} posts/s", ""
-    yield (
-        "Moodwire",
-        f"{rate:,.0f} posts/s",
-        ", ".join(f"{ratio(rate, peers[name])} {name}" for name in peers),
-    )
+        return len(texts) / (time.perf_counter() - began)
+
+    with on_cores(TESTED_CORE):
+        rates = medians(
+            run_peer("scoring_rates", file, bench.fasttext_model, BATCH) | {"Moodwire": our_rate()}
+            for _ in range(TURNS)
+        )
+    rate = rates.pop("Moodwire")
+    for name, theirs in rates.items():
+        yield name, f"{theirs:,.0f} posts/s", f"Moodwire is {ratio(rate, theirs)}"
+    yield "Moodwire", f"{rate:,.0f} posts/s", ""
 
 
 def over_http(bench: Bench) -> Iterator[Row]:

@@ -46,7 +46,9 @@ def add_up(features: Features, weights: Singles, nb_counts_repeats: bool, sums: 
     for post in range(len(sums)):
         nb = maxent = (0.0, 0.0, 0.0)
         for entry in range(first_entry[post], first_entry[post + 1]):
-            prefetch(weights, ids[min(entry + 2 * AHEAD, len(ids) - 1)])
+            coming = ids[min(entry + 2 * AHEAD, len(ids) - 1)]
+            prefetch(weights, coming)
+            prefetch(weights, coming + 1)  # a row may lie across two cache lines
             nb = _added(nb, weights, ids[entry], NB, 1.0 if nb_counts_repeats else values[entry])
             maxent = _added(maxent, weights, ids[entry], MAXENT, values[entry])
         for label in range(3):

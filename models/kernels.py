@@ -43,24 +43,35 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
 
 
 event.register("numba:compile", _CompileNotice())
+# Our loops are a word or a post long, so setting up vectors would cost more than they save.
+numba.config.LOOP_VECTORIZE = 0
 
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compiles on first call. The kernel releases the GIL, so Kafka's heartbeats go on beside it.
 
     No index is checked, and none held in a variable may be negative. NUMBA_BOUNDSCHECK=1 finds both faults.
+    A kernel can't allocate: its caller passes every array, so no references to them are counted.
     """
     return _compile(function, inline="never")
 
 
 def inlined[Function: Callable[..., Any]](function: Function) -> Function:
-    """For a kernel's small helpers: a real call would count references to every array passed."""
+    """For a kernel's small helpers: a real call would copy the description of every array passed."""
     return _compile(function, inline="always")
 
 
 def _compile[Function: Callable[..., Any]](function: Function, inline: str) -> Function:
     numba.config.CACHE_DIR = str(_cache_folder(function.__module__))
-    jit = numba.njit(cache=True, nogil=True, error_model="numpy", inline=inline, pipeline_class=Compiler)
+    jit = numba.njit(
+        cache=True,
+        nogil=True,
+        error_model="numpy",
+        inline=inline,
+        pipeline_class=Compiler,
+        no_cfunc_wrapper=True,
+        _nrt=False,
+    )
     return cast(Function, jit(function))
 
 

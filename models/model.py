@@ -19,7 +19,7 @@ from models.text.normaliser import normalise
 from models.text.terms import Terms
 from models.text.tokens import Tokens
 
-POSTS_AT_ONCE = 1024  # so that what one stage writes is still in the cache for the next
+POSTS_AT_ONCE = 2048  # so that what one stage writes is still in the cache for the next
 VERSION_BYTES = 6
 
 

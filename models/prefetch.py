@@ -10,7 +10,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-AHEAD = 12  # steps
+AHEAD = 40  # steps
 FOR_READING, KEEP_CLOSE, DATA = 0, 3, 1
 
 

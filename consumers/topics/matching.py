@@ -44,6 +44,7 @@ class Matches(NamedTuple):
 
 class Scratch(NamedTuple):
     atom_seen_in: Indices  # [atoms] the last post that had it
+    own_atoms: Indices  # [atoms] those of the post in hand
     topic_tried_in: Indices  # [topics]
     stack: Bools
     phrase_starts: Indices
@@ -64,6 +65,7 @@ def match(tables: Tables, tokens: Tokens, post_atoms: Indices, flags: Bytes) -> 
         found = Matches(np.empty(room, np.int32), np.empty(room, np.int32))
         scratch = Scratch(
             np.full(len(tables.first_suggested), -1, np.int32),
+            np.empty(len(tables.first_suggested), np.int32),
             np.full(len(tables.first_instruction), -1, np.int32),
             np.empty(len(tables.instructions), np.bool_),
             np.empty(len(tables.phrase_atoms), np.int32),
@@ -132,8 +134,7 @@ def _try_topics(
     tables: Tables, hits: Hits, post_atoms: Indices, flags: Bytes, scratch: Scratch, found: Matches
 ) -> int:
     any_post = len(tables.first_suggested) - 2
-    own = np.empty(any_post + 1, np.int32)
-    count = 0
+    own, count = scratch.own_atoms, 0
     for post in range(len(flags)):
         own[0], owned = any_post, 1
         for row in range(hits.first[post] - len(post_atoms), hits.first[post + 1]):

@@ -23,7 +23,8 @@ CONTEXT_COUNT, STATISTIC_COUNT = len(CONTEXTS), len(STATISTICS)
 LARGEST_STATISTIC = 10.0
 # The mean is per USUAL_LENGTH terms, and is damped in a very short post.
 USUAL_LENGTH, LENGTH_PRIOR = 8, 2
-LOUD_ENOUGH = 0.5  # to have the last word, a value must be this share of the post's largest so far
+# To have the last word, a value must be this share of the post's largest so far.
+LOUD_ENOUGH = np.float32(0.5)
 NO_BIGRAM = np.uint64(2**64 - 1)
 
 
@@ -101,7 +102,7 @@ def _extract(
     for post in range(len(first_term) - 1):
         ids[count], values[count] = BIAS, 1
         count += 1
-        last, loudness = ABSENT, np.float32(0)
+        last, loudness = 0, np.float32(0)
         for term in range(first_term[post], first_term[post + 1]):
             word = words[term]
             look_ahead(bigram_slots, keys, term)
@@ -119,9 +120,9 @@ def _extract(
                 cell, value = columns[entry] * CONTEXT_COUNT + context, lexicon_values[entry]
                 cells[cell, SUM] += value
                 cells[cell, MAX] = max(cells[cell, MAX], value)
-                if value >= LOUD_ENOUGH * loudness:
-                    last, loudness = term, max(value, loudness)
-        if last != ABSENT:
+                loudness = max(value, loudness)
+                last = max(last, term * (value >= LOUD_ENOUGH * loudness))  # a branch would be unpredictable
+        if loudness > 0:
             context = marks[last] & (NEGATED | CONCEDED)
             for entry in range(first_value[words[last]], first_value[words[last] + 1]):
                 cells[columns[entry] * CONTEXT_COUNT + context, LAST] = lexicon_values[entry]

@@ -12,7 +12,7 @@ from models.arrays import Bytes, Hashes, Indices
 from models.kernels import inlined, kernel
 from models.spelling.channel import LONGEST_WORD, A
 from models.text.hash_table import GOLDEN_RATIO
-from models.text.tokens import HASH_FACTOR, HASH_START
+from models.text.tokens import HASH_START, hash_step
 
 MOST_KEYS = 2 * (LONGEST_WORD + 1)
 # Below an entry's key come the word's number and then this bit, which is clear only for a whole sound.
@@ -72,7 +72,7 @@ def write_keys(word: Bytes, wide: bool, sound: Bytes, keys: Hashes) -> int:
 def _key(letters: Bytes, length: int, skipped: int, value: np.uint64) -> np.uint64:
     for position in range(length):
         if position != skipped:
-            value = (value ^ np.uint64(letters[position])) * HASH_FACTOR
+            value = hash_step(value, letters[position])
     return value * GOLDEN_RATIO & ~WORD_MASK
 
 

@@ -11,6 +11,7 @@ from models.arrays import Bytes, Hashes, Indices, Singles
 from models.kernels import inlined, kernel
 from models.ngrams.keys import WORD_BITS
 from models.ngrams.model import BackoffTable, add_log_probability
+from models.prefetch import prefetch
 from models.spelling.candidates import BUCKET_SHIFT, MOST_KEYS, WORD_MASK, CandidateIndex, write_keys
 from models.spelling.channel import CHEAPEST, LONGEST_WORD, channel_scratch, typing_cost
 from models.spelling.eligibility import is_doubtful, is_plain_word
@@ -95,7 +96,10 @@ def _search(
 def _gather(index: CandidateIndex, typed: Bytes, scratch: Scratch) -> int:
     """Lists the commonest words under each of the typed word's keys, in order, and returns their number."""
     count, candidates = 0, scratch.candidates
-    for key in scratch.keys[: write_keys(typed, index.wide, scratch.sound, scratch.keys)]:
+    keys = scratch.keys[: write_keys(typed, index.wide, scratch.sound, scratch.keys)]
+    for key in keys:
+        prefetch(index.entries, index.first_entry[key >> BUCKET_SHIFT])
+    for key in keys:
         bucket = np.int64(key >> BUCKET_SHIFT)
         room = WIDE_WORDS_PER_KEY if index.wide else NARROW_WORDS_PER_KEY
         for entry in range(index.first_entry[bucket], index.first_entry[bucket + 1]):

@@ -7,7 +7,7 @@ import numpy as np
 from models.arrays import Bytes, Hashes
 from models.kernels import inlined, kernel
 from models.text.hash_table import ABSENT, find
-from models.text.tokens import HASH_FACTOR, HASH_START
+from models.text.tokens import HASH_START, hash_step
 
 LONG_RUN = re.compile(r"([!-/:-~])\1{2,}")  # digits keep their meaning when repeated
 RUNS_TRIED_BOTH_WAYS = 3
@@ -48,5 +48,5 @@ def _shortened_hash(text: Bytes, start: int, end: int, choice: int) -> tuple[np.
             length = 2 - (choice >> min(runs, RUNS_TRIED_BOTH_WAYS) & 1)
             runs += 1
         for _ in range(length):
-            key = (key ^ np.uint64(byte)) * HASH_FACTOR
+            key = hash_step(key, byte)
     return key, runs

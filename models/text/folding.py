@@ -5,7 +5,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from models.arrays import Bools, Bytes, Indices
+from models.arrays import Bools, Bytes, Indices, Integers
 from models.errors import MoodwireError
 from models.kernels import inlined, kernel
 from models.text.characters import (
@@ -52,11 +52,12 @@ def fold(texts: list[str]) -> tuple[Bytes, Bytes]:
 def _joined(encoded: list[bytes]) -> tuple[Bytes, int, list[int]]:
     """The texts in one buffer, room enough for them folded, and which of them have loose accents."""
     raw = np.frombuffer(bytes([SEPARATOR]).join([*encoded, b""]), np.uint8)
-    unknown, accented = np.empty(len(raw) // 2, np.int32), np.zeros(len(encoded), np.bool_)
-    size, unknowns = _measure(raw, CHARACTERS.table, unknown, accented)
+    (leads,) = (raw >= FIRST_LEAD_BYTE).nonzero()
+    unknown, accented = np.empty(len(leads), np.int32), np.zeros(len(encoded), np.bool_)
+    size, unknowns = _measure(raw, leads, CHARACTERS.table, unknown, accented)
     if unknowns:
         CHARACTERS.learn(np.unique(unknown[:unknowns]).tolist())
-        size, _ = _measure(raw, CHARACTERS.table, unknown, accented)
+        size, _ = _measure(raw, leads, CHARACTERS.table, unknown, accented)
     return raw, size, accented.nonzero()[0].tolist()
 
 
@@ -81,12 +82,15 @@ def _decode(raw: Bytes, position: int) -> tuple[int, int]:
 
 
 @kernel
-def _measure(raw: Bytes, table: CharacterTable, unknown: Indices, accented: Bools) -> tuple[int, int]:
-    """The folded size at most, and how many code points it has put in `unknown`."""
+def _measure(
+    raw: Bytes, leads: Integers, table: CharacterTable, unknown: Indices, accented: Bools
+) -> tuple[int, int]:
+    """The folded size at most, and how many code points it has put in `unknown`.
+
+    `leads` are the places of the separators, and of the first bytes of characters beyond ASCII.
+    """
     size, unknowns, post = len(raw) + 1, 0, 0
-    for position in range(len(raw)):
-        if raw[position] < FIRST_LEAD_BYTE:
-            continue
+    for position in leads:
         if raw[position] == SEPARATOR:
             post += 1
             continue

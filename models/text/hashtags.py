@@ -8,7 +8,7 @@ from models.text.characters import CAPITAL, DIGIT, FOLLOWER, LETTER, MARK, SORT,
 from models.text.elongation import find_shortened
 from models.text.hash_table import ABSENT, GOLDEN_RATIO, find
 from models.text.terms import SOME_NUMBER, UNKNOWN
-from models.text.tokens import HASH_FACTOR, HASH_START, hash_span
+from models.text.tokens import HASH_START, hash_span, hash_step
 
 LONGEST_PART = 48  # bytes; nothing longer is split further
 # Almost any short string is some word, so a piece of 0, 1, 2, 3 or more letters must rank above these.
@@ -92,7 +92,7 @@ def _find_cheapest_split(
             continue
         key = HASH_START
         for stop in range(offset + 1, size + 1):
-            key = (key ^ np.uint64(text[start + stop - 1])) * HASH_FACTOR
+            key = hash_step(key, text[start + stop - 1])
             hint = pieces[_cell(key)]
             if hint & IS_PIECE:
                 word = find(slots, key)

@@ -1,7 +1,10 @@
 """The normaliser's first stage: each token becomes a word of the vocabulary, or a placeholder."""
 
+import numpy as np
+
 from models.arrays import Bools, Bytes, Doubles, Hashes
 from models.kernels import kernel
+from models.prefetch import prefetch
 from models.text.characters import DIGIT, FOLLOWER
 from models.text.elongation import find_shortened
 from models.text.hash_table import ABSENT, find, look_ahead
@@ -22,7 +25,9 @@ from models.text.terms import (
 from models.text.tokens import EMOJI, EMOTICON, HASHTAG, NEW_LINE, WORD, Tokens, hash_span
 
 # By kind of token: what stands for it, where its spelling says nothing of sentiment.
-PLACEHOLDER = (ABSENT, ABSENT, SOME_USER, SOME_TICKER, ABSENT, ABSENT, SOME_LINK, ABSENT)
+PLACEHOLDER = np.array([ABSENT, ABSENT, SOME_USER, SOME_TICKER, ABSENT, ABSENT, SOME_LINK, ABSENT])
+# Few tokens' letters are read, too few for the processor to see that the text is read in order.
+TEXT_AHEAD = 256  # bytes
 
 
 def look_up(tokens: Tokens, slots: Hashes, pieces: Bytes, muted: Bools) -> Terms:
@@ -45,8 +50,10 @@ def _look_up(
         after_hashtag = False
         for token in range(first_token[post], first_token[post + 1]):
             look_ahead(slots, hashes, token)
+            prefetch(text, starts[token] + TEXT_AHEAD)
+            prefetch(traits, ends[token] + TEXT_AHEAD)
             kind = int(kinds[token])
-            opens = after_hashtag or gaps[token] == NEW_LINE or kind in (EMOJI, EMOTICON)
+            opens = after_hashtag | (gaps[token] == NEW_LINE) | (kind == EMOJI) | (kind == EMOTICON)
             mark = NEW_CLAUSE if opens else 0
             word = MUTED if len(muted) and muted[token] else PLACEHOLDER[kind]
             after_hashtag = word == ABSENT and kind == HASHTAG

@@ -17,6 +17,7 @@ from models.text.characters import (
     PICTURE,
     SIGN,
     SORT,
+    SPACE,
     UNSPACED,
 )
 from models.text.emoticons import FACE_STARTS, emoticon_end
@@ -27,6 +28,7 @@ from models.text.tokens import (
     EMOTICON,
     GLUED,
     HANDLE,
+    HASH_START,
     HASHTAG,
     LINK,
     NEW_LINE,
@@ -35,6 +37,7 @@ from models.text.tokens import (
     WORD,
     Tokens,
     hash_span,
+    hash_step,
 )
 
 SIGILS = tuple(b"#@$")
@@ -78,26 +81,36 @@ def _scan(tokens: Tokens) -> int:
                 first_token[post] = count
             position += 1
             continue
-        start = position
-        if sort <= MARK:
-            kind, end = WORD, position + 1
-            while traits[end] & SORT <= MARK:
-                end += 1
-            if text[end] == ord(":"):
-                kind, end = _word_or_link(text, traits, start, end)
-        elif sort == SIGN:
-            after_word = gap == GLUED and kinds[count - 1] == WORD and traits[position - 1] & SORT <= MARK
-            kind, start, end = _from_sign(text, traits, position, after_word)
-        elif sort == UNSPACED:
-            kind, end = WORD, _character_end(traits, position)
-            while traits[end] & SORT == MARK:
-                end += 1
-        else:
-            kind, end = EMOJI, _emoji_end(traits, position)
-        starts[count], ends[count], kinds[count], gaps[count] = start, end, kind, gap
-        hashes[count] = hash_span(text, start, end)
-        position, count, gap = end, count + 1, GLUED
+        kind, start, end, key = WORD, position, position, HASH_START
+        while traits[end] & SORT <= MARK:
+            key, end = hash_step(key, text[end]), end + 1
+        if end == start or text[end] == ord(":"):
+            after_word = gap == GLUED and kinds[count - 1] == WORD and traits[start - 1] & SORT <= MARK
+            kind, start, end = _other_token(text, traits, start, end, after_word)
+            key = hash_span(text, start, end)
+        starts[count], ends[count], hashes[count], kinds[count], gaps[count] = start, end, key, kind, gap
+        is_spaced = traits[end] == SPACE  # stepped over here, where it takes no branch
+        position, count, gap = end + is_spaced, count + 1, SPACED if is_spaced else GLUED
     return count
+
+
+@inlined
+def _other_token(
+    text: Bytes, traits: Bytes, start: int, word_end: int, after_word: bool
+) -> tuple[int, int, int]:
+    """The kind and span of a token that may be no plain word."""
+    sort = traits[start] & SORT
+    if sort == SIGN:
+        return _from_sign(text, traits, start, after_word)
+    if sort <= MARK:
+        kind, end = _word_or_link(text, traits, start, word_end)
+    elif sort == UNSPACED:
+        kind, end = WORD, _character_end(traits, start)
+        while traits[end] & SORT == MARK:
+            end += 1
+    else:
+        kind, end = EMOJI, _emoji_end(traits, start)
+    return kind, start, end
 
 
 @inlined

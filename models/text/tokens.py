@@ -39,11 +39,16 @@ class Tokens(NamedTuple):
 
 
 @inlined
+def hash_step(value: np.uint64, byte: int) -> np.uint64:
+    """FNV-1a: the hash of a text, from that of all but its last byte."""
+    return (value ^ np.uint64(byte)) * HASH_FACTOR
+
+
+@inlined
 def hash_span(text: Bytes, start: int, end: int) -> np.uint64:
-    """FNV-1a."""
     value = HASH_START
     for position in range(start, end):
-        value = (value ^ np.uint64(text[position])) * HASH_FACTOR
+        value = hash_step(value, text[position])
     return value
 
 

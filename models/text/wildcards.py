@@ -1,14 +1,12 @@
 """Reads a word that the vocabulary lacks as the longest lexicon wildcard, such as `happ*`, that fits it."""
 
-import numpy as np
-
 from models.arrays import Hashes
 from models.kernels import kernel
 from models.text.hash_table import ABSENT, find
 from models.text.terms import UNKNOWN, UNRECOGNISED, Terms
-from models.text.tokens import HASH_FACTOR, HASH_START, Tokens
+from models.text.tokens import HASH_START, Tokens, hash_step
 
-STAR = np.uint64(ord("*"))
+STAR = ord("*")
 
 
 @kernel
@@ -18,7 +16,7 @@ def match_wildcards(terms: Terms, tokens: Tokens, slots: Hashes) -> None:
         if ids[term] == UNKNOWN and marks[term] & UNRECOGNISED:
             prefix = HASH_START
             for position in range(tokens.starts[sources[term]], tokens.ends[sources[term]]):
-                prefix = (prefix ^ np.uint64(tokens.text[position])) * HASH_FACTOR
-                word = find(slots, (prefix ^ STAR) * HASH_FACTOR)
+                prefix = hash_step(prefix, tokens.text[position])
+                word = find(slots, hash_step(prefix, STAR))
                 if word != ABSENT:
                     ids[term] = word

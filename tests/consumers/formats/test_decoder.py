@@ -105,8 +105,8 @@ def test_text_and_posts_that_were_serialised_once_more_are_read():
         (b"a" * (MAX_TEXT_CHARACTERS + 1), "100,000 characters"),
         ({"text": "a", "pad": "a" * MAX_RECORD_BYTES}, "1,048,576 bytes"),
         ({"text": "a", "id": "1" * 2000}, "1,000 characters"),
-        (b'{"text": "a", "b": ' + b"[" * 100_000 + b"]" * 100_000 + b"}", "nested too deeply"),
-        (b"[" * 100_000, "nested too deeply"),
+        (b'{"text": "a", "b": ' + b"[" * 500_000 + b"]" * 500_000 + b"}", "nested too deeply"),
+        (b"[" * 500_000, "nested too deeply"),
     ],
     ids=lambda value: str(value)[:24],
 )

@@ -55,7 +55,7 @@ def test_never_seen_words_leave_no_memory_behind(model):
         model.score(tokenise(posts))
         del posts
         gc.collect()
-        sys._clear_type_cache()  # It keeps up to 4,096 of the attribute names that numba asks for.
+        sys._clear_internal_caches()  # It keeps up to 4,096 of the attribute names that numba asks for.
         return tracemalloc.get_traced_memory()[0]
 
     memory_after_a_batch()

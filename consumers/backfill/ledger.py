@@ -54,7 +54,7 @@ class JobSource:
             replace(c, partition=self._prefix + c.partition, window=self._prefix + c.window)
             for c in poll.chunks
         ]
-        return poll._replace(chunks=own)
+        return poll._replace(chunks=own, behind=False)  # `counted_live` must last until the commit
 
     def committed(self) -> None:
         self._source.committed()

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from consumers.files.header import Header
-from consumers.formats.columns import to_columns
+from consumers.formats.columns import Columns
 from consumers.formats.decoder import Decoder
 from consumers.formats.limits import MAX_NAME_CHARACTERS, MAX_TEXT_CHARACTERS
 from consumers.formats.outcomes import ERROR_KEY, Post
@@ -50,7 +50,9 @@ class FileBatch:
         if not self.is_all_posts:
             return self.decoder.decode(self.records)
         posts: list[Post] = self.content  # type: ignore[assignment]
-        return Decoded(to_columns(posts, np.arange(len(posts), dtype=np.int32), self.decoder.zone), 0, [], [])
+        columns = Columns(self.decoder.zone)
+        columns.add(posts)
+        return Decoded(columns.as_posts(np.arange(len(posts), dtype=np.int32)), 0, [], [])
 
 
 def fault_record(reason: str, row: str | bytes) -> bytes:

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from datetime import tzinfo
-from itertools import repeat
 
 import numpy as np
 
@@ -24,25 +23,36 @@ def language_code(tag: str | None) -> str:
     return LANGUAGE_NAMES.get(code, code)
 
 
-def to_columns(posts: list[Post], records: Indices, zone: tzinfo) -> Posts:
-    ids = _as_text([post.id for post in posts])
-    if "+" in "".join(ids):
-        ids = ["" if SCIENTIFIC.fullmatch(post_id) else post_id for post_id in ids]
-    tags = [post.lang for post in posts]
-    codes = {tag: language_code(tag) for tag in set(tags)}
-    texts = [post.text for post in posts]
-    flags = np.frombuffer(bytes([post.flags for post in posts]), np.uint8)
-    reposts = np.frombuffer(bytes(map(str.startswith, texts, repeat("RT @"))), np.uint8)
-    return Posts(
-        ids=ids,
-        texts=texts,
-        times=milliseconds([post.created_at for post in posts], zone),
-        langs=[codes[tag] for tag in tags],
-        authors=_as_text([post.author for post in posts]),
-        flags=flags | reposts * REPOST,
-        records=records,
-        topics=[post.topics for post in posts],
-    )
+class Columns:
+    """Takes posts a few at a time, so that they are read, and freed, while the processor's cache has them."""
+
+    def __init__(self, zone: tzinfo) -> None:
+        self._zone = zone
+        self._ids: list[str] = []
+        self._texts: list[str] = []
+        self._langs: list[str] = []
+        self._authors: list[str] = []
+        self._topics: list[str] = []
+        self._times, self._flags = bytearray(), bytearray()
+
+    def add(self, posts: list[Post]) -> None:
+        ids = _as_text([post.id for post in posts])
+        if "+" in "".join(ids):
+            ids = ["" if SCIENTIFIC.fullmatch(post_id) else post_id for post_id in ids]
+        self._ids += ids
+        self._texts += [post.text for post in posts]
+        tags = [post.lang for post in posts]
+        self._langs += map({tag: language_code(tag) for tag in set(tags)}.__getitem__, tags)
+        self._authors += _as_text([post.author for post in posts])
+        self._topics += [post.topics for post in posts]
+        self._times += milliseconds([post.created_at for post in posts], self._zone).tobytes()
+        self._flags += bytes(
+            [post.flags | REPOST if post.text.startswith("RT @") else post.flags for post in posts]
+        )
+
+    def as_posts(self, records: Indices) -> Posts:
+        times, flags = np.frombuffer(self._times, np.int64), np.frombuffer(self._flags, np.uint8)
+        return Posts(self._ids, self._texts, times, self._langs, self._authors, flags, records, self._topics)
 
 
 def _as_text(names: list[str | int | None]) -> list[str]:

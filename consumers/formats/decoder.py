@@ -2,7 +2,7 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from zoneinfo import ZoneInfo
 
@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from consumers.formats.bare import NOT_UTF8, read_bare
-from consumers.formats.columns import to_columns
+from consumers.formats.columns import Columns
 from consumers.formats.fields import Fields
 from consumers.formats.limits import (
     MAX_NAME_CHARACTERS,
@@ -24,6 +24,7 @@ from consumers.formats.posts import Decoded, Rejected
 from consumers.formats.repair import repair_json
 from consumers.formats.services import is_notice, read_service
 
+POSTS_AT_ONCE = 500
 JSON_LIST = re.compile(rb'\[\s*+(?:[\[{"]|[-\d\s,.]*+\]?$)')
 
 
@@ -58,32 +59,36 @@ class Decoder:
         self.zone = ZoneInfo(fields.timezone)
         self.own_paths = list(fields.own_paths.values())
 
-    def decode(self, records: Sequence[bytes | None]) -> Decoded:
+    def decode(self, records: Iterable[bytes | None]) -> Decoded:
         """None stands for a tombstone."""
+        columns = Columns(self.zone)
         posts: list[Post] = []
         rejected: list[Rejected] = []
         skips: list[Skip] = []
-        posts_in_record = np.ones(len(records), np.int32)
+        holders: list[int] = []
         decode_plain = None if self.own_paths else PLAIN.decode
         for index, record in enumerate(records):
+            if len(posts) >= POSTS_AT_ONCE:
+                columns.add(posts)
+                posts = []
             if decode_plain and record and len(record) <= MAX_RECORD_BYTES:
                 try:
                     posts.append(decode_plain(record))
+                    holders.append(index)
                     continue
                 except ValueError, RecursionError:
                     pass
-            before = len(posts)
             for outcome in self.read(record):
                 if isinstance(outcome, Post):
                     posts.append(outcome)
+                    holders.append(index)
                 elif isinstance(outcome, Skip):
                     skips.append(outcome)
                 else:
                     rejected.append(Rejected(index, outcome.reason))
-            posts_in_record[index] = len(posts) - before
-        holders = np.repeat(np.arange(len(records), dtype=np.int32), posts_in_record)
+        columns.add(posts)
         deleted_ids = [skip.deleted_id for skip in skips if skip.deleted_id]
-        return Decoded(to_columns(posts, holders, self.zone), len(skips), rejected, deleted_ids)
+        return Decoded(columns.as_posts(np.array(holders, np.int32)), len(skips), rejected, deleted_ids)
 
     def read(self, record: bytes | None) -> list[Outcome]:
         """One outcome, or one for each post of a page."""

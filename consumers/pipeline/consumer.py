@@ -1,10 +1,12 @@
 """The consumer's loop: poll, decode, match, score, sum, commit."""
 
 import time
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain
 from threading import Event
+from typing import NamedTuple
 
 from consumers.buckets import Clock
 from consumers.formats.decoder import Decoder
@@ -31,6 +33,12 @@ from models.text.scanner import tokenise
 MAX_BUCKETS = 30_000
 
 
+class Batch(NamedTuple):
+    poll: Poll
+    counted: Counted | None  # None with no records
+    agreement: Agreement
+
+
 class Consumer:
     def __init__(
         self, source: Source, ledger: Ledger, store: Store, proposal: Proposal, policy: Policy
@@ -44,11 +52,12 @@ class Consumer:
         self._policy = policy
         self._decoder = Decoder(policy.fields)
         self._limit = policy.batch_records
-        # Copies of what Redis holds, good for as long as every commit is accepted.
+        # What Redis will hold once all that was read is committed; good for as long as no commit fails.
         self._in_step = False
         self._agreement: Agreement | None = None
         self._clock = Clock()
         self._windows: dict[str, IdWindow] = {}
+        self._next_batch: Batch | None = None
 
     def run(self, stop: Event) -> None:
         """Until `stop` is set, waiting out any outage. The batch in hand is finished first."""
@@ -66,37 +75,46 @@ class Consumer:
         """Commits one batch. After a refusal or an error, the next step starts from what Redis holds."""
         agreement = self._agreement if self._in_step and self._agreement else self._reload()
         self._in_step = False
-        with self.metrics.stage("poll"):
-            poll = self._source.poll(self._limit)
-        if poll.resumed:
-            self._windows.clear()
-        agreement = self._agreement = self._swapped(agreement)
-        counted = None
-        if any(chunk.values for chunk in poll.chunks):
-            admitted = self._decode(poll)
-            if add_column_topics(self._store, agreement.topics.topics, admitted.posts.topics):
-                agreement = self._agreement = agree(self._store, self._proposal, agreement)
-            counted = self._count(admitted, agreement)
-        with self.metrics.stage("commit"):
-            accepted = self._commit(poll, counted, agreement)
-        if not accepted:
-            self.metrics.refusal()
-            return False
-        self._after_commit(poll, counted, agreement)
-        self._in_step = True
-        return True
+        batch, self._next_batch = self._next_batch or self._read(agreement), None
+        with self.metrics.stage("pack"):
+            transaction = self._transaction(batch)
+        with ThreadPoolExecutor(1) as beside:
+            commit = beside.submit(transaction.commit)
+            try:
+                if batch.poll.behind:  # so that we and Redis don't wait for each other
+                    self._next_batch = self._read(batch.agreement)
+            finally:
+                accepted = self._await(commit, batch)
+        self._in_step = accepted
+        return accepted
 
     def close(self) -> None:
         self._source.close()
         self._ledger.close()
 
     def _reload(self) -> Agreement:
+        self._next_batch = None
         self._source.rewind()
         self._ledger.reload()
         self._windows.clear()
         self._agreement = agree(self._store, self._proposal, self._agreement, self.standby.loaded)
         self._clock = read_clock(self._store)
         return self._agreement
+
+    def _read(self, agreement: Agreement) -> Batch:
+        with self.metrics.stage("poll"):
+            poll = self._source.poll(self._limit)
+        if poll.resumed:
+            self._windows.clear()
+        agreement = self._agreement = self._swapped(agreement)
+        if not any(chunk.values for chunk in poll.chunks):
+            return Batch(poll, None, agreement)
+        admitted = self._decode(poll)
+        if add_column_topics(self._store, agreement.topics.topics, admitted.posts.topics):
+            agreement = self._agreement = agree(self._store, self._proposal, agreement)
+        counted = self._count(admitted, agreement)
+        self._clock, self._limit = counted.clock, self._next_limit(counted)
+        return Batch(poll, counted, agreement)
 
     def _swapped(self, agreement: Agreement) -> Agreement:
         """Takes up the model on standby as soon as it is active, which spares the batch a refusal."""
@@ -107,7 +125,7 @@ class Consumer:
 
     def _decode(self, poll: Poll) -> Admitted:
         with self.metrics.stage("decode"):
-            decoded = self._decoder.decode(list(chain.from_iterable(chunk.values for chunk in poll.chunks)))
+            decoded = self._decoder.decode(chain.from_iterable(chunk.values for chunk in poll.chunks))
             return admit(poll.chunks, decoded, self._window, time.time())
 
     def _count(self, admitted: Admitted, agreement: Agreement) -> Counted:
@@ -123,10 +141,17 @@ class Consumer:
         with self.metrics.stage("sum"):
             clock = self._clock.advanced(seconds, posts.times // 1000 == seconds, self._policy.retention)
             minutes = sum_minutes(matches, labels, seconds, posts.flags)
-            return Counted(admitted, tokens, scores, matches, labels, minutes, by_step(minutes, clock), clock)
+            return Counted(admitted, scores, matches, labels, minutes, by_step(minutes, clock), clock)
 
-    def _commit(self, poll: Poll, counted: Counted | None, agreement: Agreement) -> bool:
+    def _next_limit(self, counted: Counted) -> int:
+        buckets = sum(len(sums.times) for sums in counted.steps.values())
+        records = len(counted.admitted.record_times)
+        fitting = records * MAX_BUCKETS // buckets if buckets > MAX_BUCKETS else 2 * self._limit
+        return max(1, min(fitting, self._policy.batch_records))
+
+    def _transaction(self, batch: Batch) -> Transaction:
         """The commit rule: positions are where the batch began, and topics and model are those it used."""
+        poll, counted, agreement = batch
         transaction = Transaction(self._store)
         expect_versions(
             transaction, agreement.epoch, agreement.topics.version, agreement.active.model.version
@@ -136,19 +161,19 @@ class Consumer:
         for window, length_before, hashes in counted.admitted.new_ids if counted else ():
             append_seen(transaction, window, length_before, hashes, self._policy.id_window)
         self._ledger.write(transaction, poll, counted, agreement, time.time())
-        return transaction.commit()
+        return transaction
 
-    def _after_commit(self, poll: Poll, counted: Counted | None, agreement: Agreement) -> None:
-        now = time.time()
-        self.metrics.committed(poll, counted, agreement, now)
-        self._source.committed()
-        self._ledger.committed(poll, now)
-        if counted:
-            self._clock = counted.clock
-            buckets = sum(len(sums.times) for sums in counted.steps.values())
-            records = len(counted.admitted.record_times)
-            fitting = records * MAX_BUCKETS // buckets if buckets > MAX_BUCKETS else 2 * self._limit
-            self._limit = max(1, min(fitting, self._policy.batch_records))
+    def _await(self, commit: Future[bool], batch: Batch) -> bool:
+        with self.metrics.stage("commit"):
+            accepted = commit.result()
+        if accepted:
+            now = time.time()
+            self.metrics.committed(*batch, now)
+            self._source.committed()
+            self._ledger.committed(batch.poll, now)
+        else:
+            self.metrics.refusal()
+        return accepted
 
     def _window(self, name: str) -> IdWindow:
         if name not in self._windows:

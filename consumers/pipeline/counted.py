@@ -7,13 +7,11 @@ from consumers.pipeline.admission import Admitted
 from consumers.topics.matching import Matches
 from models.arrays import Bytes
 from models.model import Scores
-from models.text.tokens import Tokens
 
 
 @dataclass(frozen=True)
 class Counted:
     admitted: Admitted
-    tokens: Tokens
     scores: Scores
     matches: Matches
     labels: Bytes  # [matches]

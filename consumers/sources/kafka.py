@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import deque
 from datetime import UTC, datetime
 
 from consumers.kafka.client import (
@@ -30,6 +31,7 @@ log = logging.getLogger(__name__)
 BACKLOG_BATCH_SECONDS = 0.5
 BACKLOG_RECORDS = 2000
 OFFSET_COMMIT_SECONDS = 1.0
+RECORDS_AT_ONCE = 1000  # so that the client's own objects are made and freed within the processor's cache
 
 
 class KafkaSource:
@@ -44,6 +46,7 @@ class KafkaSource:
         # Positions that Kafka would not fetch from, each with the cut if it gave one.
         self._refused: dict[tuple[Partition, Position], int | None] = {}
         self._heard_ends: dict[Partition, Position] = {}
+        self._uncommitted: deque[dict[Partition, int]] = deque()  # the offsets after each poll
         self._unreported: dict[Partition, int] = {}
         self._reported: dict[Partition, int] = {}
         self._reported_at = 0.0
@@ -69,12 +72,13 @@ class KafkaSource:
 
     def committed(self) -> None:
         self._refused.clear()
-        self._unreported = {partition: position.offset for partition, position in self._positions.items()}
+        self._unreported = self._uncommitted.popleft()
         if time.monotonic() > self._reported_at + OFFSET_COMMIT_SECONDS:
             self._report_offsets()
 
     def rewind(self) -> None:
         self._placed_at = None
+        self._uncommitted.clear()
 
     def close(self) -> None:
         if self._client:
@@ -85,7 +89,7 @@ class KafkaSource:
         """Waits for a first record, then gathers more: briefly when live, for longer when behind."""
         fetched: dict[Partition, Records] = {}
         count = size = 0
-        polled = client.poll(IDLE_POLL_SECONDS, limit)
+        polled = client.poll(IDLE_POLL_SECONDS, min(limit, RECORDS_AT_ONCE))
         began = time.monotonic()
         while polled and self._placed_at == client.rebalances:
             for partition, records in polled.items():
@@ -95,11 +99,11 @@ class KafkaSource:
                     column += more  # type: ignore[operator]
                 count += len(records.values)
                 size += sum(map(len, filter(None, records.values)))
-            behind = sum(lag or 0 for lag in self._lags(client).values()) > BACKLOG_RECORDS
+            behind = _is_behind(self._lags(client))
             left = began + (BACKLOG_BATCH_SECONDS if behind else LIVE_BATCH_SECONDS) - time.monotonic()
             if count >= limit or size >= MAX_BATCH_BYTES or left <= 0:
                 break
-            polled = client.poll(left, limit - count)
+            polled = client.poll(left, min(limit - count, RECORDS_AT_ONCE))
         return fetched
 
     def _advance(self, client: Client, partition: Partition, records: Records | None) -> Chunk:
@@ -181,12 +185,17 @@ class KafkaSource:
         for partition, position in self._positions.items():
             if (lag := lags[str(partition)]) is not None:
                 self._heard_ends[partition] = position._replace(offset=position.offset + lag)
-        return Poll(chunks, lags, partitions, resumed, problem)
+        self._uncommitted.append({partition: at.offset for partition, at in self._positions.items()})
+        return Poll(chunks, lags, partitions, resumed, problem, _is_behind(lags))
 
     def _report_offsets(self) -> None:
         if self._client and self._unreported and self._unreported != self._reported:
             self._client.commit(self._unreported)
             self._reported, self._reported_at = self._unreported, time.monotonic()
+
+
+def _is_behind(lags: dict[str, int | None]) -> bool:
+    return sum(lag or 0 for lag in lags.values()) > BACKLOG_RECORDS
 
 
 def _name(partition: Partition) -> str:

@@ -42,6 +42,7 @@ class Poll(NamedTuple):
     partitions: list[str]  # the keys of `lags` over all consumers together
     resumed: bool = False  # positions were read anew from Redis, so remembered ids must be too
     problem: str | None = None  # something that a person must put right
+    behind: bool = False  # many records wait, and the next poll may come before this one is committed
 
 
 class Source(Protocol):
@@ -49,9 +50,9 @@ class Source(Protocol):
         """About `limit` records at most, from where the last poll ended. Waits briefly; may raise Outage."""
 
     def committed(self) -> None:
-        """The last poll is in Redis."""
+        """The oldest poll that was not yet in Redis is now."""
 
     def rewind(self) -> None:
-        """The last poll may not be in Redis: the next one must start from the stored positions."""
+        """Polls may not be in Redis: the next one must start from the stored positions."""
 
     def close(self) -> None: ...

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.arrays import Bools, Bytes, Doubles, Hashes
+from models.arrays import Bools, Bytes, Doubles, Hashes, Indices
 from models.kernels import kernel
 from models.prefetch import prefetch
 from models.text.characters import DIGIT, FOLLOWER
@@ -30,21 +30,29 @@ PLACEHOLDER = np.array([ABSENT, ABSENT, SOME_USER, SOME_TICKER, ABSENT, ABSENT, 
 TEXT_AHEAD = 256  # bytes
 
 
-def look_up(tokens: Tokens, slots: Hashes, pieces: Bytes, muted: Bools) -> Terms:
-    """`muted` is empty, or has a flag for every token."""
+def look_up(tokens: Tokens, slots: Hashes, pieces: Bytes, muted: Bools) -> tuple[Terms, Indices]:
+    """The terms, and which are UNRECOGNISED. `muted` is empty, or has a flag for every token."""
     first, last = tokens.first_token[0], tokens.first_token[-1]
     room = tokens.ends[last - 1] - tokens.starts[first] if last > first else 0  # a term takes a byte or more
     terms = empty_terms(len(tokens.first_token) - 1, room)
-    _look_up(tokens, slots, pieces, muted, terms, split_scratch())
-    return terms.filled()
+    unrecognised = np.empty(last - first, np.int32)
+    count = _look_up(tokens, slots, pieces, muted, terms, unrecognised, split_scratch())
+    return terms.filled(), unrecognised[:count]
 
 
 @kernel
 def _look_up(
-    tokens: Tokens, slots: Hashes, pieces: Bytes, muted: Bools, terms: Terms, scratch: Doubles
-) -> None:
+    tokens: Tokens,
+    slots: Hashes,
+    pieces: Bytes,
+    muted: Bools,
+    terms: Terms,
+    unrecognised: Indices,
+    scratch: Doubles,
+) -> int:
     text, first_token, starts, ends, hashes, kinds, gaps, traits = tokens
     first_term, ids, marks, sources = terms
+    unknowns = 0
     count = len(ids[:0])  # not a literal 0, for which numba would compile each callee once more
     for post in range(len(first_token) - 1):
         after_hashtag = False
@@ -70,10 +78,14 @@ def _look_up(
                 word = find(slots, hashes[token])
             if word == ABSENT:
                 word = _read_unknown(slots, text, traits, starts[token], ends[token], kind)
-                mark |= UNRECOGNISED if word == UNKNOWN and kind == WORD else 0
+                if word == UNKNOWN and kind == WORD:
+                    mark |= UNRECOGNISED
+                    unrecognised[unknowns] = count
+                    unknowns += 1
             ids[count], marks[count], sources[count] = word, mark, token
             count += 1
         first_term[post + 1] = count
+    return unknowns
 
 
 @kernel

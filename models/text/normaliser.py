@@ -10,7 +10,7 @@ from models.text.lookup import look_up
 from models.text.negation import mark_scopes
 from models.text.rewriting import rewrite
 from models.text.scanner import tokenise
-from models.text.terms import NEGATED, UNRECOGNISED, Terms
+from models.text.terms import NEGATED, Terms
 from models.text.tokens import Tokens
 from models.text.vocabulary import Vocabulary
 from models.text.wildcards import match_wildcards
@@ -24,9 +24,9 @@ class Word(NamedTuple):
 
 
 def normalise(tokens: Tokens, vocabulary: Vocabulary, muted: Bools | None = None) -> Terms:
-    terms = look_up(tokens, vocabulary.slots, vocabulary.pieces, NONE_MUTED if muted is None else muted)
-    if vocabulary.speller:
-        unknown = np.flatnonzero(terms.marks & UNRECOGNISED > 0)
+    muted = NONE_MUTED if muted is None else muted
+    terms, unknown = look_up(tokens, vocabulary.slots, vocabulary.pieces, muted)
+    if vocabulary.speller and len(unknown):
         terms.ids[unknown] = vocabulary.corrections[
             vocabulary.speller.correct(tokens, terms.sources[unknown])
         ]

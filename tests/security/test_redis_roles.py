@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import get_args
 
 import pytest
+from msgspec.structs import replace
 from redis.crc import key_slot
 
 import consumers.store
@@ -41,7 +42,8 @@ def on_the_second_node(kind):
 @pytest.mark.parametrize("kind", ["alone", "cluster"])
 def test_every_role_works_with_its_documented_commands(deployments, kind):
     deployment, prefix, now = deployments[kind], on_the_second_node(kind), time.time()
-    users = {role: deployment.user(redis_commands(role), prefix) for role in (*ROLES, "ingest")}
+    users = {role: deployment.user(redis_commands(role), prefix) for role in (*ROLES, "ingest", "backup")}
+    users["restore"] = deployment.user(redis_commands("restore"), on_the_second_node(f"restored-{kind}"))
     with Receiver() as receiver:
         alerts = {
             "topics": {"acme": {"every_match": True}},
@@ -73,6 +75,11 @@ def test_every_role_works_with_its_documented_commands(deployments, kind):
     use_the_api(settings["serve"], stores["serve"], now)
     mark_worker_alive(stores["retrain"])
     assert retrain_once(settings["retrain"]).reason
+    saved = take_backup(stores["backup"]).snapshot
+    assert restore(stores["restore"], saved)["labels"].added
+    relabelled = {key: label.replace(b'"negative"', b'"neutral"') for key, label in saved.labels.items()}
+    other = replace(saved, labels=relabelled, active_model=small_model().version)
+    assert restore(stores["restore"], other, overwrite=True)["active_model"].replaced
     restore(stores["serve"], take_backup(stores["serve"]).snapshot, overwrite=True)
     stack.feed([post(HAPPY, 100, now)]).consumer.close()
     write_cursor(stores["ingest"], "bluesky", 7)
@@ -118,6 +125,11 @@ def use_the_api(settings, store, now):
 def test_posts_are_counted_on_the_master_that_a_secured_sentinel_names(deployments):
     stack = Stack(Settings(redis=deployments["sentinel"].user(redis_commands("consume"), "watched")))
     assert outcomes(stack.feed([post(HAPPY)]).store).posts == 1
+
+
+@pytest.mark.parametrize("command", ["backup", "restore"])
+def test_the_commands_of_serve_cover_backup_and_restore(command):
+    assert {*redis_commands(command)} <= {*redis_commands("serve")}
 
 
 @pytest.mark.parametrize("role", ROLES)

@@ -1,6 +1,6 @@
 import json
 
-import httpx
+import httpx2
 import pytest
 import redis
 
@@ -65,7 +65,7 @@ def test_a_number_is_seconds_milliseconds_or_a_date_by_its_size(get, end, total)
 
 @pytest.mark.parametrize("part", ["examples", "examples?order=typical", "drivers", "authors"])
 def test_an_end_far_in_the_future_leaves_nothing_out(stack, part):
-    client, url = client_of(stack.settings), httpx.URL(f"/api/v1/topics/all/{part}")
+    client, url = client_of(stack.settings), httpx2.URL(f"/api/v1/topics/all/{part}")
     far, endless = (client.get(each) for each in (url.copy_add_param("to", 99999999999), url))
     assert far.raise_for_status().json() | {"to": None} == endless.json() | {"to": None}
 

@@ -5,10 +5,10 @@ import csv
 import os
 import subprocess
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import openpyxl
@@ -26,7 +26,7 @@ class Run(NamedTuple):
     cpu_seconds: float
 
 
-def write_posts(path: Path, posts: Iterable[dict[str, str]]) -> None:
+def write_posts(path: Path, posts: Iterable[Mapping[str, Any]]) -> None:
     if path.suffix == ".xlsx":
         write_workbook(path, posts)
         return
@@ -39,7 +39,7 @@ def write_posts(path: Path, posts: Iterable[dict[str, str]]) -> None:
             file.writelines(msgspec.json.encode(post).decode() + "\n" for post in posts)
 
 
-def write_workbook(path: Path, posts: Iterable[dict[str, str]]) -> None:
+def write_workbook(path: Path, posts: Iterable[Mapping[str, Any]]) -> None:
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet()
     sheet.append(COLUMNS)

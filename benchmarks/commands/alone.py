@@ -4,35 +4,27 @@ from collections.abc import Iterator
 
 from benchmarks.commands.trial import Measured, Trial
 
-KINDS = {"JSON Lines": ".jsonl", "CSV": ".csv", "Excel": ".xlsx"}
-
 
 def scoring(trial: Trial) -> Iterator[Measured]:
-    posts = trial.size.posts
-    files = {kind: trial.posts_file(suffix, posts) for kind, suffix in KINDS.items()}
-    for kind, path in files.items():
-        yield f"`score`, {kind}", posts, "posts", trial.run("score", path)
-    out = trial.folder / "scored.csv"
-    yield "`score`, CSV to CSV", posts, "posts", trial.run("score", files["CSV"], "--out", out)
-    fewer = posts // 10
-    yield (
-        "`score --explain`",
-        fewer,
-        "posts",
-        trial.run("score", trial.posts_file(".csv", fewer), "--explain"),
-    )
+    posts, tenth, table = trial.size.posts, trial.size.posts // 10, trial.posts_file(".csv")
+    yield "`score`, JSON Lines", posts, "posts", trial.run("score", trial.posts_file(".jsonl"))
+    yield "`score`, CSV", posts, "posts", trial.run("score", table)
+    yield "`score`, CSV to CSV", posts, "posts", trial.run("score", table, "--out", trial.folder / "out.csv")
+    for kind in ("emoji-heavy", "other languages", "X payloads"):
+        yield f"`score`, {kind}", posts, "posts", trial.run("score", trial.posts_file(".jsonl", kind=kind))
+    for name, arguments in {
+        "`score`, long posts": [trial.posts_file(".jsonl", tenth, "long posts")],
+        "`score`, Excel": [trial.posts_file(".xlsx", tenth)],
+        "`score --explain`": [trial.posts_file(".csv", tenth), "--explain"],
+    }.items():
+        yield name, tenth, "posts", trial.run("score", *arguments)
 
 
 def training(trial: Trial) -> Iterator[Measured]:
-    posts, labels, out = trial.size.training_posts, trial.size.labels, trial.folder / "new.model"
+    posts, labels, out = trial.size.training_posts, trial.size.labels, ("--out", trial.folder / "new.model")
     corpus, corrections = trial.labelled_file(posts), trial.labelled_file(labels)
-    yield "`train`", posts, "posts", trial.run("train", corpus, "--out", out)
-    yield (
-        "`train --base`",
-        labels,
-        "posts",
-        trial.run("train", corrections, "--base", "default", "--out", out),
-    )
+    yield "`train`", posts, "posts", trial.run("train", corpus, *out)
+    yield "`train --base`", labels, "posts", trial.run("train", corrections, "--base", "default", *out)
     yield "`evaluate`", posts, "posts", trial.run("evaluate", corpus)
 
 

@@ -2,23 +2,34 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from itertools import cycle, islice
+from itertools import batched, cycle, islice
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
 from benchmarks.bench import Bench
 from benchmarks.rig import MOODWIRE, TESTED_CORE, cpu_seconds, megabytes, on_cores
 from benchmarks.score_command import write_posts
-from benchmarks.workload import plain_posts
+from benchmarks.stream import EMOJI, OTHER_LANGUAGES
+from benchmarks.workload import as_x_payload, plain_posts
 from service.local.child import Child
 
 WATCH_SECONDS = 0.01
 WEEK = 7 * 86_400
+# From the tweets and a count.
+KINDS: dict[str, Callable[[list[str], int], Iterable[Mapping[str, Any]]]] = {
+    "plain": lambda tweets, count: plain_posts(tweets, count, WEEK),
+    "emoji-heavy": lambda tweets, count: plain_posts([tweet + EMOJI for tweet in tweets[:count]], count),
+    "other languages": lambda _, count: (post | {"lang": ""} for post in plain_posts(OTHER_LANGUAGES, count)),
+    "X payloads": lambda tweets, count: map(as_x_payload, plain_posts(tweets, count)),
+    "long posts": lambda tweets, count: plain_posts(
+        list(map(" ".join, batched(tweets, 20, strict=False))), count
+    ),
+}
 
 
 class Size(NamedTuple):
@@ -28,9 +39,10 @@ class Size(NamedTuple):
     topics: int
 
 
-WARM_UP = Size(posts=100, training_posts=200, labels=50, topics=1)
+# The topics share a fixed list of keywords, so with fewer of them a rule would be too long.
+WARM_UP = Size(posts=100, training_posts=200, labels=50, topics=5)
 SIZES = {
-    "Small": Size(posts=100, training_posts=500, labels=100, topics=2),
+    "Small": Size(posts=100, training_posts=500, labels=100, topics=5),
     "Usual": Size(posts=20_000, training_posts=10_000, labels=2000, topics=20),
     "Ten times": Size(posts=200_000, training_posts=100_000, labels=20_000, topics=200),
 }
@@ -58,9 +70,10 @@ class Trial:
         """By the last command."""
         return self._output.read_text(encoding="utf-8")
 
-    def posts_file(self, suffix: str, count: int) -> Path:
-        path = self.folder / f"posts-{count}{suffix}"
-        write_posts(path, plain_posts(self.bench.tweets, count, WEEK))
+    def posts_file(self, suffix: str, count: int | None = None, kind: str = "plain") -> Path:
+        count = count or self.size.posts
+        path = self.folder / f"{kind}-{count}{suffix}"
+        write_posts(path, KINDS[kind](self.bench.tweets, count))
         return path
 
     def labelled_file(self, count: int) -> Path:

@@ -26,7 +26,7 @@ def up(trial: Trial) -> Iterator[Measured]:
 
     rules = {name: {"rule": " OR ".join(words)} for name, words in trial.bench.topics.items()}
     trial.environment = os.environ | {"MOODWIRE_TOPICS": json.dumps(rules)}
-    command = "up", trial.posts_file(".csv", posts), "--data-dir", trial.folder / "data", "--port", 0
+    command = "up", trial.posts_file(".csv"), "--data-dir", trial.folder / "data", "--port", 0
     yield "`up FILE`, until all is counted", posts, "posts", trial.run(*command, until=has_counted_all)
 
 
@@ -35,7 +35,7 @@ def stream(trial: Trial) -> Iterator[Measured]:
     trial.environment = rig.environment(
         rig.new_topic(), "kafka-python", keyword_topics(trial.bench.tweets, topics)
     )
-    path, unreadable = trial.posts_file(".jsonl", posts), max(posts // UNREADABLE_SHARE, 1)
+    path, unreadable = trial.posts_file(".jsonl"), max(posts // UNREADABLE_SHARE, 1)
     with path.open("ab") as file:
         file.write(b'{"broken": \n' * unreadable)
     yield "`ingest`, JSON Lines", posts, "posts", trial.run("ingest", path)
@@ -49,7 +49,13 @@ def stream(trial: Trial) -> Iterator[Measured]:
     yield "`topics edit`", topics, "topics", trial.run("topics", "edit", "new", "love OR hate")
     yield "`topics backfill`", posts, "posts", trial.run("topics", "backfill", "new")
     yield "`topics remove`", posts, "posts", trial.run("topics", "remove", "new")
-    yield "`ingest`, CSV", posts, "posts", trial.run("ingest", trial.posts_file(".csv", posts))
+    yield "`ingest`, CSV", posts, "posts", trial.run("ingest", trial.posts_file(".csv"))
+    payloads, long = (
+        trial.posts_file(".jsonl", kind="X payloads"),
+        trial.posts_file(".jsonl", posts // 10, "long posts"),
+    )
+    yield "`ingest`, X payloads", posts, "posts", trial.run("ingest", payloads)
+    yield "`ingest`, long posts", posts // 10, "posts", trial.run("ingest", long)
 
 
 def retraining(trial: Trial) -> Iterator[Measured]:

@@ -85,6 +85,12 @@ def test_a_post_is_explained_and_its_correction_is_listed(site, page):
     expect(page.locator(".panel").filter(has_text="1 label")).to_contain_text("acme is not good")
 
 
+def test_a_word_of_the_lexicons_is_tinted_as_it_leans(site, page):
+    site().open("?page=try&text=great+crew,+terrible+food")
+    for word, side in {"great": "positive", "terrible": "negative"}.items():
+        expect(page.locator(".term").filter(has_text=word)).to_have_class(re.compile(side))
+
+
 def test_a_campaign_is_made_in_the_page_shows_its_result_and_marks_the_chart(site, page):
     texts = {"acme": [ANGRY] * 7 + [HAPPY] * 7, "globex": [ANGRY] * 14}
     records = [

@@ -14,11 +14,14 @@ export function explanation({ label, probabilities, explanation }) {
   const verdict = h("span.figure.verdict", { class: label }, capitalised(label));
   if (!probabilities) return [verdict, h("p.muted", "The model can't read this language, so the post counts in the volume and not in the sentiment.")];
   const leading = explanation.nb.weight > explanation.maxent.weight ? explanation.nb : explanation.maxent;
+  // Beside lexicons a word's own weight only corrects theirs, and can have the other sign: "great" would be tinted negative.
+  const listed = leading.parts.some(({ kind }) => kind === "lexicon");
   return [
     h("div.panel-head", verdict, h("div.row.muted", SENTIMENTS.map((name) => h("span.key", { class: name }, `${percent(probabilities[name])} ${name}`)))),
     split(probabilities),
-    h("div", h("h3.muted", "As the model read it"), terms(explanation.tokens, leading.parts)),
-    h("div", h("h3.muted", "What weighed most, negative to the left and positive to the right"), pulls(leading.parts)),
+    h("div", h("h3.muted", "As the model read it, and how each word leans"), terms(explanation.tokens, (listed ? explanation.nb : leading).parts)),
+    h("div", h("h3.muted", "What weighed most, negative to the left and positive to the right"), pulls(leading.parts),
+      listed && h("p.muted", "A word on those lists gets most of its weight there. Its own bar only adjusts that.")),
     Object.entries(CLASSIFIERS).map(([key, title]) => account(title, explanation[key])),
   ];
 }
@@ -36,7 +39,7 @@ function terms(tokens, parts) {
       token.negated && "negated", token.conceded && "before a “but”", !token.known && "unknown",
       token.known && token.term !== token.written && `written “${token.written}”`,
     ];
-    return h("span.term", { class: side(score), "--strength": Math.min(Math.abs(score) / 1.5, 1), title: [signed(score), ...remarks].filter(Boolean).join(", ") },
+    return h("span.term", { class: side(score), "--strength": Math.min(Math.abs(score) / 2, 1), title: [signed(score), ...remarks].filter(Boolean).join(", ") },
       token.negated && h("small", "not"), token.known ? token.term : h("span.unknown", token.written));
   }));
 }

@@ -6,9 +6,12 @@ from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from dateutil import parser
+from pydantic import ValidationError
 
 from consumers.files.options import DateOrder
+from consumers.formats.fields import Fields
 from consumers.formats.times import parse_time
+from models.errors import MoodwireError
 
 MISSING = {"", "-", "na", "n/a", "nan", "nat", "none", "null"}
 YEAR_LAST = re.compile(r"(\d\d?)[/.-] ?(\d\d?)[/.-] ?(\d{4}|\d\d)(?!\d),?(?: +(\d\d?):)?(.*)", re.DOTALL)
@@ -23,6 +26,13 @@ LONGEST = 100
 
 class AmbiguousTimeError(Exception):
     """The whole file needs an option, unlike a ValueError, which is one row's fault."""
+
+
+def chosen_zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(Fields(timezone=name).timezone)
+    except ValidationError:
+        raise MoodwireError(f"--timezone: '{name}' is not a zone; use a name such as Europe/Paris") from None
 
 
 @lru_cache(maxsize=4096)

@@ -6,8 +6,9 @@ from itertools import chain
 from typing import Any
 
 from consumers.files.header import HEADER_WITHIN_ROWS, Header, Rows, find_header
+from consumers.files.lines import Lines, as_text
 from consumers.files.options import FileOptions, Kind
-from consumers.files.source import Lines, Source, as_text
+from consumers.files.stream import FileStream
 from consumers.formats.limits import MAX_RECORD_BYTES, RECORD_TOO_LONG
 
 DELIMITERS = ",;\t|"
@@ -39,21 +40,21 @@ def choose_delimiter(lines: list[str], options: FileOptions, usual: str) -> str:
 
 
 def read_delimited(
-    blocks: Iterator[Lines], kind: Kind, options: FileOptions, source: Source
+    blocks: Iterator[Lines], kind: Kind, options: FileOptions, stream: FileStream
 ) -> Iterator[Rows]:
     usual = "\t" if kind is Kind.TSV else ","
     start: list[str] = []
     for block in blocks:
-        start += as_text(block, source)
+        start += as_text(block, stream)
         if options.header or len(start) >= HEADER_WITHIN_ROWS:
             break
         # Only the line below shows whether this is the header, or a title that looks like one.
         if (found := find_delimiter(start, options.columns, usual)) and any(start[found[1].row + 1 :]):
             break
     parser = Parser(choose_delimiter(start, options, usual))
-    for lines in chain([start], (as_text(block, source) for block in blocks)):
-        yield parser.feed(lines, source.progress)
-    yield parser.feed([], source.progress, is_last=True)
+    for lines in chain([start], (as_text(block, stream) for block in blocks)):
+        yield parser.feed(lines, stream.progress)
+    yield parser.feed([], stream.progress, is_last=True)
 
 
 class Parser:

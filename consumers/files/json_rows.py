@@ -11,10 +11,11 @@ from dataclasses import replace
 from consumers.files.batch import ENCODER, FileBatch, fault_record
 from consumers.files.json_objects import Document, as_cell, is_payload, parse_object, values_by_role
 from consumers.files.json_text import Values
+from consumers.files.lines import MAX_PAGE_BYTES
 from consumers.files.names import no_such_column
 from consumers.files.payload_times import with_exact_times
 from consumers.files.rows import ZEROED, Reading, posts_from_cells, topic_names
-from consumers.files.source import ENCODING_ADVICE, MAX_PAGE_BYTES
+from consumers.files.stream import ENCODING_ADVICE
 from consumers.formats.bare import NOT_UTF8
 from consumers.formats.fields import Fields
 from consumers.formats.limits import MAX_RECORD_BYTES, RECORD_TOO_LONG
@@ -38,9 +39,9 @@ def read_json(stretches: Iterable[Values], reading: Reading, size: int) -> Itera
             rewrites_all = needs_rewriting(records[0], reading) or has_rounded_ids(records, reading)
         for start in range(0, len(records), size):
             part = records[start : start + size]
-            source = reading.source
+            stream = reading.stream
             batch = FileBatch(
-                source.name, lines[start : start + size], source.progress, reading.decoder, part, objects=part
+                stream.name, lines[start : start + size], stream.progress, reading.decoder, part, objects=part
             )
             yield rewritten(batch, range(len(part)) if rewrites_all else doubtful(batch, reading), reading)
 
@@ -73,8 +74,8 @@ def check_named_columns(records: list[bytes], reading: Reading) -> None:
     found = {role for document in documents for role in values_by_role(document, named)}
     for role in named:
         # Only some posts have a topic, and a pipe may have shown just one post so far.
-        if documents and role not in found and not (role == "topic" and reading.source.is_pipe):
-            raise reading.source.fault(no_such_column(role, named, list(documents[0])))
+        if documents and role not in found and not (role == "topic" and reading.stream.is_pipe):
+            raise reading.stream.fault(no_such_column(role, named, list(documents[0])))
 
 
 def needs_rewriting(first: bytes, reading: Reading) -> bool:

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from consumers.files.source import MAX_PAGE_BYTES, Source, whole_lines
+from consumers.files.lines import MAX_PAGE_BYTES, whole_lines
+from consumers.files.stream import FileStream
 
 # Only finds where a value ends: the decoder judges the value. Numbers are not worth converting.
 SCANNER = json.JSONDecoder(strict=False, parse_int=len, parse_float=len)
@@ -21,8 +22,8 @@ class Values(NamedTuple):
     lines: Sequence[int]
 
 
-def json_values(head: bytes, pieces: Iterable[bytes], source: Source) -> Iterator[Values]:
-    return spanning_values(pieces, source) if spans_lines(head) else line_values(pieces)
+def json_values(head: bytes, pieces: Iterable[bytes], stream: FileStream) -> Iterator[Values]:
+    return spanning_values(pieces, stream) if spans_lines(head) else line_values(pieces)
 
 
 def spans_lines(head: bytes) -> bool:
@@ -44,7 +45,7 @@ def line_values(pieces: Iterable[bytes]) -> Iterator[Values]:
         yield Values(lines, numbers)
 
 
-def spanning_values(pieces: Iterable[bytes], source: Source) -> Iterator[Values]:
+def spanning_values(pieces: Iterable[bytes], stream: FileStream) -> Iterator[Values]:
     """Broken JSON ends the file here: unlike a line's end, nothing marks where the next record starts."""
     text, line, in_array = "", 1, False
     # Bytes that aren't UTF-8 pass through, and spoil only their own record.
@@ -73,11 +74,11 @@ def spanning_values(pieces: Iterable[bytes], source: Source) -> Iterator[Values]
         text = text[position:]
         yield Values(records, lines)
         if len(text) > MAX_PAGE_BYTES:
-            raise source.fault(
+            raise stream.fault(
                 f"the JSON here is broken, or one value of over {MAX_PAGE_BYTES >> 20} MB", line
             )
         if problem == TOO_DEEP or (piece is None and (problem or in_array)):
-            raise source.fault(f"broken JSON: {problem or 'the array is never closed'}", line)
+            raise stream.fault(f"broken JSON: {problem or 'the array is never closed'}", line)
 
 
 def skip_gap(text: str, position: int) -> int:

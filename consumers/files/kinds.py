@@ -7,7 +7,7 @@ from pathlib import Path
 
 from consumers.files.delimited import find_delimiter
 from consumers.files.options import FileOptions, Kind
-from consumers.files.source import ENCODING_ADVICE, Source
+from consumers.files.stream import ENCODING_ADVICE, FileStream
 
 BY_SUFFIX = {
     ".csv": Kind.CSV,
@@ -30,20 +30,20 @@ JSON_START = re.compile(rb'\s*(\{\s*("|$)|\[\s*(\{|\]|"[^"\n]*"\s*[,\]]|$))')
 ROWS_COMPARED = 6
 
 
-def refuse_other_formats(head: bytes, source: Source) -> None:
+def refuse_other_formats(head: bytes, stream: FileStream) -> None:
     for signature, what in OTHER_FORMATS.items():
         if head.startswith(signature):
-            raise source.fault(f"this is {what}")
+            raise stream.fault(f"this is {what}")
 
 
-def kind_of_text(path: Path, head: bytes, options: FileOptions, source: Source) -> Kind:
+def kind_of_text(path: Path, head: bytes, options: FileOptions, stream: FileStream) -> Kind:
     if head.startswith((b"\xff\xfe", b"\xfe\xff")) or head.count(0, 0, 1000) > min(len(head), 1000) / 4:
-        raise source.fault(f"not UTF-8 text; {ENCODING_ADVICE}", 1)
+        raise stream.fault(f"not UTF-8 text; {ENCODING_ADVICE}", 1)
     kind = options.kind or BY_SUFFIX.get(Path(path.name.lower().removesuffix(".gz")).suffix)
     if not options.kind and head.startswith(b"```"):
-        raise source.fault("the file begins with a code fence; remove the ``` lines", 1)
+        raise stream.fault("the file begins with a code fence; remove the ``` lines", 1)
     if kind is Kind.JSON and head.startswith((b"//", b"/*")):
-        raise source.fault("JSON has no comments; remove this one", 1)
+        raise stream.fault("JSON has no comments; remove this one", 1)
     if kind:
         return kind
     if JSON_START.match(head):

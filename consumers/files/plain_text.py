@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Iterator
 
 from consumers.files.batch import FileBatch, are_within_limits
+from consumers.files.lines import Lines, as_text
 from consumers.files.rows import Reading
-from consumers.files.source import Lines, as_text
 from consumers.formats.limits import MAX_TEXT_CHARACTERS
 from consumers.formats.outcomes import Post
 
 
 def read_plain_text(blocks: Iterable[Lines], reading: Reading, size: int) -> Iterator[FileBatch]:
-    source = reading.source
+    stream = reading.stream
     for block in blocks:
-        stripped = [line.strip() for line in as_text(block, source)]
+        stripped = [line.strip() for line in as_text(block, stream)]
         for start in range(0, len(stripped), size):
             part = stripped[start : start + size]
             texts = [text for text in part if text]
@@ -23,4 +23,4 @@ def read_plain_text(blocks: Iterable[Lines], reading: Reading, size: int) -> Ite
             ]
             is_all_posts = bytes not in map(type, content) and are_within_limits({"text": texts})
             if texts:
-                yield FileBatch(source.name, lines, source.progress, reading.decoder, content, is_all_posts)
+                yield FileBatch(stream.name, lines, stream.progress, reading.decoder, content, is_all_posts)

@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo
 from consumers.files.dates import AmbiguousTimeError, read_time
 from consumers.files.names import CLOCK
 from consumers.files.options import FileOptions
-from consumers.files.source import Source
+from consumers.files.stream import FileStream
 from consumers.formats.decoder import Decoder
 from consumers.formats.limits import MAX_NAME_CHARACTERS
 from consumers.formats.outcomes import Post
@@ -31,7 +31,7 @@ NO_ID = re.compile(r"-|n/?a|nan|none|null|#+|#n/a|#[a-z/0]+[!?]|\d[.,]\d+e\d+", 
 class Reading:
     """What the readers of one file share."""
 
-    source: Source
+    stream: FileStream
     options: FileOptions
     decoder: Decoder
     zone: ZoneInfo
@@ -71,7 +71,7 @@ def read_times(
         try:
             times.append(read_time(cell, reading.zone, reading.options.date_order))
         except AmbiguousTimeError as error:
-            raise reading.source.fault(str(error), lines[row]) from None
+            raise reading.stream.fault(str(error), lines[row]) from None
         except ValueError as error:
             times.append(None)
             faults[row] = str(error)

@@ -25,7 +25,7 @@ def read_table(
             break
     if header is None and not any(map(has_content, top.cells)):
         if any(has_content(row) for rows in stretches for row in rows.cells):
-            raise reading.source.fault(f"no header in the first {HEADER_WITHIN_ROWS} rows")
+            raise reading.stream.fault(f"no header in the first {HEADER_WITHIN_ROWS} rows")
         return
     header = checked(header, top, reading)
     below = top._replace(cells=top.cells[header.row + 1 :], lines=top.lines[header.row + 1 :])
@@ -49,10 +49,10 @@ def checked(header: Header | None, top: Rows, reading: Reading) -> Header:
     named = reading.options.columns
     if header is None:
         problem = no_such_column("text", named, likeliest_header(top.cells))
-        raise reading.source.fault(f"{problem}, or give a table that has no header one with --header")
+        raise reading.stream.fault(f"{problem}, or give a table that has no header one with --header")
     for role in ("text", *named):
         if role not in header.columns:
-            raise reading.source.fault(no_such_column(role, named, header.names))
+            raise reading.stream.fault(no_such_column(role, named, header.names))
     return header
 
 
@@ -104,7 +104,7 @@ def to_batch(rows: Rows, header: Header, reading: Reading) -> FileBatch:
     for row, reason in faults.items():
         content[row] = fault_record(reason, ",".join(rows.cells[row]))
     return FileBatch(
-        reading.source.name,
+        reading.stream.name,
         rows.lines,
         rows.progress,
         reading.decoder,

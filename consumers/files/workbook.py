@@ -17,7 +17,7 @@ import openpyxl
 from consumers.files.header import HEADER_WITHIN_ROWS, Rows, find_header
 from consumers.files.names import fold
 from consumers.files.options import FileOptions
-from consumers.files.source import Source
+from consumers.files.stream import FileStream
 
 # Rows stream, but every other part of a workbook, its table of strings above all, is held in memory.
 MAX_HELD_BYTES = 512 << 20
@@ -26,34 +26,34 @@ ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
 DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, SyntaxError, OSError)
 
 
-def read_workbook(pieces: Iterable[bytes], options: FileOptions, source: Source) -> Iterator[Rows]:
+def read_workbook(pieces: Iterable[bytes], options: FileOptions, stream: FileStream) -> Iterator[Rows]:
     # A zip file is read from its end, which a pipe or gzip doesn't allow.
     with tempfile.TemporaryFile() as file:
         file.writelines(pieces)
         try:
-            with closing(open_workbook(file, source)) as book:
-                yield from read_sheet(choose_sheet(book, options, source))
+            with closing(open_workbook(file, stream)) as book:
+                yield from read_sheet(choose_sheet(book, options, stream))
         except DAMAGED as error:
-            raise source.fault(f"not an xlsx workbook that can be read ({error}); save it again") from None
+            raise stream.fault(f"not an xlsx workbook that can be read ({error}); save it again") from None
 
 
-def open_workbook(file: IO[bytes], source: Source) -> Any:
+def open_workbook(file: IO[bytes], stream: FileStream) -> Any:
     parts = zipfile.ZipFile(file).infolist()
     held = (part for part in parts if not part.filename.startswith(("xl/worksheets/", "xl/media/")))
     if sum(part.file_size for part in held) > MAX_HELD_BYTES:
-        raise source.fault(
+        raise stream.fault(
             f"the workbook's text is past the limit of {MAX_HELD_BYTES >> 20} MB; save it as CSV"
         )
     warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions that it drops
     return openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
 
 
-def choose_sheet(book: Any, options: FileOptions, source: Source) -> Any:
+def choose_sheet(book: Any, options: FileOptions, stream: FileStream) -> Any:
     if options.sheet:
         for sheet in book.worksheets:
             if fold(sheet.title) == fold(options.sheet):
                 return sheet
-        raise source.fault(f"--sheet: no sheet '{options.sheet}'; the sheets are {titles(book.worksheets)}")
+        raise stream.fault(f"--sheet: no sheet '{options.sheet}'; the sheets are {titles(book.worksheets)}")
     visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"] or book.worksheets
     with_posts = [
         sheet
@@ -61,7 +61,7 @@ def choose_sheet(book: Any, options: FileOptions, source: Source) -> Any:
         if find_header(list(islice(cells_of(sheet), HEADER_WITHIN_ROWS)), options.columns)
     ]
     if len(with_posts) > 1:
-        raise source.fault(f"several sheets hold posts ({titles(with_posts)}); choose one with --sheet")
+        raise stream.fault(f"several sheets hold posts ({titles(with_posts)}); choose one with --sheet")
     return (with_posts or visible)[0]
 
 

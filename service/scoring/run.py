@@ -13,7 +13,7 @@ from typing import BinaryIO
 from consumers.files.batch import FileBatch
 from consumers.files.options import FileOptions
 from consumers.files.reader import read_batches
-from consumers.files.source import STANDARD_INPUT
+from consumers.files.stream import STANDARD_INPUT
 from consumers.formats.posts import Posts
 from models.blend import Classifier
 from models.errors import MoodwireError

@@ -15,7 +15,7 @@ from consumers.files.batch import FileBatch
 from consumers.files.identity import written_rows
 from consumers.files.options import FileOptions
 from consumers.files.reader import read_batches
-from consumers.files.source import STANDARD_INPUT
+from consumers.files.stream import STANDARD_INPUT
 from consumers.outage import Backoff, Outage
 from models.arrays import Integers
 from models.errors import MoodwireError

@@ -10,8 +10,9 @@ from threading import Event
 
 from msgspec.structs import replace
 
-from consumers.backfill.ledger import JobEnded, JobLedger, JobSource, is_current
+from consumers.backfill.ledger import JobEnded, JobLedger, is_current
 from consumers.backfill.replay import Replay
+from consumers.backfill.source import JobSource
 from consumers.buckets import DAY
 from consumers.insights.recorder import Recorder
 from consumers.pipeline.agreement import Proposal

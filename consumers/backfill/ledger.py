@@ -1,11 +1,11 @@
-"""A backfill's side of the pipeline: its own positions, and counts for its own topics alone."""
+"""What a backfill writes: its progress, and counts for its own topics alone."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from consumers.backfill.replay import Replay
+from consumers.backfill.source import JobSource
 from consumers.insights.overlaps import sum_overlaps
 from consumers.insights.recorder import Recorder
 from consumers.pipeline.agreement import Agreement
@@ -13,11 +13,10 @@ from consumers.pipeline.counted import Counted
 from consumers.pipeline.ledger import write_matches
 from consumers.pipeline.sums import by_step, sum_minutes
 from consumers.sources.source import Poll
-from consumers.store.backfill import Job, note_progress, read_progress, read_until
+from consumers.store.backfill import Job, note_progress, read_progress
 from consumers.store.clock import read_clock
 from consumers.store.connection import Store
 from consumers.store.counts import add_counts, topics_named
-from consumers.store.positions import read_positions
 from consumers.store.transaction import Transaction
 from consumers.topics.matching import Matches
 from consumers.topics.topic import Topic
@@ -33,41 +32,6 @@ class JobEnded(Exception):
 
 def is_current(job: Job, topics: Mapping[str, Topic]) -> bool:
     return all(name in topics and topics[name].changed_at == changed for name, changed in job.topics.items())
-
-
-class JobSource:
-    """The replayed source, with its partitions and windows under the job's names."""
-
-    def __init__(self, store: Store, job: Job, replay: Replay) -> None:
-        self._store = store
-        self._prefix = job.prefix
-        self._replay = replay
-        self._until = read_until(store)
-        self._source = replay.open(self._own_positions, self._until)
-        self.counted_live = np.empty(0, np.bool_)  # [records] of the last poll
-
-    def poll(self, limit: int) -> Poll:
-        poll = self._source.poll(limit)
-        masks = [np.arange(len(c.values)) < self._replay.counted_live(c, self._until) for c in poll.chunks]
-        self.counted_live = np.concatenate([self.counted_live[:0], *masks])
-        own = [
-            replace(c, partition=self._prefix + c.partition, window=self._prefix + c.window)
-            for c in poll.chunks
-        ]
-        return poll._replace(chunks=own, behind=False)  # `counted_live` must last until the commit
-
-    def committed(self) -> None:
-        self._source.committed()
-
-    def rewind(self) -> None:
-        self._source.rewind()
-
-    def close(self) -> None:
-        self._source.close()
-
-    def _own_positions(self) -> dict[str, str]:
-        stored = read_positions(self._store).items()
-        return {name.removeprefix(self._prefix): at for name, at in stored if name.startswith(self._prefix)}
 
 
 class JobLedger:

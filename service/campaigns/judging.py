@@ -12,6 +12,7 @@ from service.campaigns.campaign import Campaign, check_topics
 from service.campaigns.comparison import Comparison
 from service.campaigns.course import points_of, totals_of
 from service.campaigns.coverage import Coverage
+from service.campaigns.coverage_notes import coverage_notes
 from service.campaigns.periods import Calendar
 from service.campaigns.reasons import drivers_of, quotes_of
 from service.campaigns.record import read_record
@@ -45,7 +46,7 @@ def judge(store: Store, model: Model, campaign: Campaign, now: float) -> Result:
         baseline_from=before and moment(used.baseline.start, zone),
         baseline_to=before and moment(used.baseline.end, zone),
         tz=campaign.zone,
-        notes=[*coverage.notes(used, read_swaps(store)), *compared.notes()],
+        notes=[*coverage_notes(coverage, used, read_swaps(store)), *compared.notes()],
         volume=volume,
         net=net,
         volume_with_reposts=volume_with_reposts,

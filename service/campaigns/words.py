@@ -1,44 +1,14 @@
 """A result in plain words."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from models.labels import LABELS
 from service.analysis.contrast import FEWEST_POSTS, FEWEST_RATED
+from service.campaigns.figures import Format, amount, interval, percent, percent_change, points, signed
 from service.campaigns.result import ChangeView, Result
 
-Format = Callable[[float], str]
 MOVED = {"up": "rose", "down": "fell"}
 TOO_LITTLE = "too little data to tell"
-
-
-def signed(value: float) -> str:
-    return _with_sign(value, 2, "")
-
-
-def percent_change(value: float) -> str:
-    if value >= 9:
-        return f"×{value + 1:,.0f}"
-    return _with_sign(100 * value, int(abs(value) < 0.1), "%")
-
-
-def points(value: float) -> str:
-    return _with_sign(100 * value, 1, " points")
-
-
-def percent(value: float) -> str:
-    return f"{value:.1%}"
-
-
-def amount(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
-
-
-def interval(change: ChangeView, shown: Format) -> str:
-    if change.low is None:
-        return ""
-    if change.high is None:
-        return f"{shown(change.low)} or more"
-    return f"{shown(change.low).removesuffix(' points')} to {shown(change.high)}"
 
 
 def in_words(result: Result) -> Result:
@@ -173,8 +143,3 @@ def _shared(result: Result) -> Iterator[str]:
                 f"{rival.shared_posts:,} of the posts about {result.topic} ({percent(rival.shared_share)}) "
                 f"also name {rival.topic}{left_out}."
             )
-
-
-def _with_sign(value: float, digits: int, unit: str) -> str:
-    size = f"{abs(value):,.{digits}f}"
-    return f"{'−' if value < 0 else '+' if value else ''}{size}{unit}"

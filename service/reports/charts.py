@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from consumers.buckets import DAY
 from models.labels import LABELS
+from service.campaigns.figures import amount, signed
 from service.campaigns.result import ChangeView, Point
-from service.campaigns.words import amount, signed
 
 DATE_LABELS = 7
 MOST_STRETCH = 4  # or a few minutes of a day would set the scale

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from service.campaigns import words
+from service.campaigns import figures
 from service.campaigns.periods import Calendar
 from service.campaigns.result import ChangeView, Result
 from service.reports.charts import Timeline, whiskers
@@ -18,14 +18,14 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.globals |= {"whiskers": whiskers, "words": words}
+TEMPLATES.globals |= {"whiskers": whiskers, "figures": figures}
 
 
 class Tile(NamedTuple):
     title: str
     change: ChangeView
-    level: words.Format
-    shown: words.Format
+    level: figures.Format
+    shown: figures.Format
 
 
 def report_page(result: Result, now: float) -> str:
@@ -36,10 +36,10 @@ def report_page(result: Result, now: float) -> str:
         return calendar.describe(span) if span and span.seconds else "no data"
 
     tiles = [
-        ("Net sentiment", result.net, words.signed, words.signed),
-        ("Posts a day", result.volume, words.amount, words.percent_change),
-        ("Net against rivals", result.relative_net, words.signed, words.signed),
-        ("Share of voice", result.share_of_voice, words.percent, words.points),
+        ("Net sentiment", result.net, figures.signed, figures.signed),
+        ("Posts a day", result.volume, figures.amount, figures.percent_change),
+        ("Net against rivals", result.relative_net, figures.signed, figures.signed),
+        ("Share of voice", result.share_of_voice, figures.percent, figures.points),
     ]
     return TEMPLATES.get_template("report.html").render(
         result=result,

@@ -73,16 +73,10 @@ def read_series(
     """Zero-filled. With no start it reaches as far back as the step is kept; with no step it chooses one."""
 
     def read(clock: Clock) -> Series:
-        if clock.oldest is None or clock.newest is None:
-            if start is None or end is None:
-                return Series(step or "minute", zone, [], np.zeros((len(names), 0, BUCKET_WIDTH), np.int64))
-            first, last = _bounds(start, end, start, end)
-        else:
-            kept_from = clock.horizon(_stored_step(STEPS[step])) if step else 0
-            kept_from = kept_from if end is None or end > kept_from else 0
-            within_limit = (end or clock.newest) - (MAX_POINTS - 1) * STEPS[step or "day"]
-            within_limit = min(within_limit, clock.newest)  # an error says more than a series of the future
-            first, last = _bounds(start, end, max(clock.oldest, kept_from, within_limit), clock.newest + 1)
+        bounds = _series_bounds(clock, start, end, step)
+        if bounds is None:
+            return Series(step or "minute", zone, [], np.zeros((len(names), 0, BUCKET_WIDTH), np.int64))
+        first, last = bounds
         used_step, used_zone, edges = _kept_edges(
             clock, first, last, step or _fitting_step(last - first), zone
         )
@@ -143,6 +137,19 @@ def edges_of(start: int, end: int, step: StepName, zone: tzinfo) -> list[int]:
 def check_order(start: int | None, end: int | None) -> None:
     if start is not None and end is not None and start > end:
         raise RangeError("The range ends before it begins: `from` must not be after `to`.")
+
+
+def _series_bounds(
+    clock: Clock, start: int | None, end: int | None, step: StepName | None
+) -> tuple[int, int] | None:
+    """None if a bound is missing, and there is no post to take it from."""
+    if clock.oldest is None or clock.newest is None:
+        return None if start is None or end is None else _bounds(start, end, start, end)
+    kept_from = clock.horizon(_stored_step(STEPS[step])) if step else 0
+    kept_from = kept_from if end is None or end > kept_from else 0
+    within_limit = (end or clock.newest) - (MAX_POINTS - 1) * STEPS[step or "day"]
+    within_limit = min(within_limit, clock.newest)  # an error says more than a series of the future
+    return _bounds(start, end, max(clock.oldest, kept_from, within_limit), clock.newest + 1)
 
 
 def _kept_edges(

@@ -1,0 +1,1 @@
+"""What any model of English should get right."""

@@ -11,7 +11,7 @@ from models.arrays import Doubles
 from models.blend import MAXENT, NB
 from models.features.space import BIAS
 from models.model import Model
-from models.shipped.data import LabelledSet
+from models.shipped.data import LabelledSet, joined
 from models.text.scanner import tokenise
 from models.training.calibration import calibrate
 from models.training.fitting import balanced
@@ -22,8 +22,7 @@ NB_SHARES = (0.01, 0.5)
 
 def tuned(model: Model, dev_sets: Collection[LabelledSet]) -> Model:
     """The blend is for macro recall and the temperatures for likelihood, with each set counting the same."""
-    texts = [text for dev in dev_sets for text in dev.texts]
-    labels = np.concatenate([dev.labels for dev in dev_sets])
+    texts, labels, _ = joined(dev_sets)
     shares = [np.full(len(dev.labels), 1 / len(dev.labels)) for dev in dev_sets]
     by_set = np.concatenate(shares)
     by_class = np.concatenate(

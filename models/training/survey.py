@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import batched
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,5 +80,4 @@ def _is_worth_keeping(spelling: str) -> bool:
 
 
 def _batches(texts: Sequence[str]) -> Iterator[Tokens]:
-    for first in range(0, len(texts), BATCH):
-        yield tokenise(list(texts[first : first + BATCH]))
+    return (tokenise(list(batch)) for batch in batched(texts, BATCH, strict=False))

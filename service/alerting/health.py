@@ -11,7 +11,7 @@ from service.alerting.detectors.state import series_of
 from service.alerting.history import LEARNED_SECONDS
 from service.alerting.incidents import Incident, new_incident
 from service.alerting.ledger import Shared
-from service.alerting.progress import UNREAD_SECONDS, Progress, is_fresh
+from service.alerting.progress import UNREAD_SECONDS, Progress
 from service.alerting.settings import AlertSettings
 from service.alerting.watch import Watch
 
@@ -26,7 +26,7 @@ def check_health(
     newest, last_post_at = status.clock.newest, status.last_post_at or 0
     if FILES in status.lags:
         shared.live_minutes = []
-    elif newest and is_fresh(newest, now, settings):
+    elif newest and settings.is_fresh(newest, now):
         shared.live_minutes = sorted({*shared.live_minutes, floor_to(newest, MINUTE)})[:2]
     # After a start the other roles get time to come up too.
     is_settled = now - progress.began_at >= UNREAD_SECONDS

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import batched
 
 import numpy as np
 
@@ -54,15 +55,13 @@ def catch_up(
         ):
             if first < last:
                 at_once = max(1, BUCKETS_AT_ONCE * step // (last - first))
-                for at in range(0, len(group), at_once):
-                    resolved += _read(
-                        store, group[at : at + at_once], range(first, last, step), swaps, settings
-                    )
+                for some in batched(group, at_once, strict=False):
+                    resolved += _read(store, some, range(first, last, step), swaps, settings)
     return resolved
 
 
 def _read(
-    store: Store, watches: list[Watch], times: range, swaps: Sequence[float], settings: AlertSettings
+    store: Store, watches: Sequence[Watch], times: range, swaps: Sequence[float], settings: AlertSettings
 ) -> list[Incident]:
     names = [watch.topic for watch in watches]
     counts = read_counts(store, names, times.step, times.start, times.stop).astype(np.float64)

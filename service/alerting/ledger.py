@@ -74,12 +74,8 @@ class Ledger:
             alerts.enqueue(transaction, channel, msgspec.json.encode(incident))
         if not transaction.commit():
             return False
-        self.revision, self._saved_shared, self._saved_watches, self._saved_open = (
-            revision,
-            shared,
-            watches,
-            opened,
-        )
+        self.revision, self._saved_shared = revision, shared
+        self._saved_watches, self._saved_open = watches, opened
         if outcome.resolved:
             alerts.trim_resolved(self._store)
         return True

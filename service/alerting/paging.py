@@ -8,7 +8,6 @@ from consumers.topics.topic import ALL
 from models.arrays import Integers
 from models.labels import NEGATIVE, UNRATED
 from service.alerting.incidents import Incident
-from service.alerting.progress import is_fresh
 from service.alerting.settings import AlertSettings
 from service.alerting.silences import Silence
 
@@ -24,8 +23,8 @@ def is_due(
     """Only what has just begun, or is still going on, is worth a page. The rest is history."""
     if incident.state != "firing" or any(silence.covers(incident, now) for silence in silences):
         return False
-    is_new = is_fresh(incident.fired_at or 0, now, settings) and not incident.announced
-    return is_new or (is_fresh(seen_until, now, settings) and not incident.easing)
+    is_new = settings.is_fresh(incident.fired_at or 0, now) and not incident.announced
+    return is_new or (settings.is_fresh(seen_until, now) and not incident.easing)
 
 
 def announce(

@@ -60,7 +60,7 @@ class Progress:
         # An archive that is still arriving may come in any order.
         return (
             floor_to(int(min(newest, now) - lateness), MINUTE)
-            if is_fresh(newest, now, self._settings)
+            if self._settings.is_fresh(newest, now)
             else None
         )
 
@@ -80,7 +80,3 @@ class Progress:
 
 def _total_lag(status: Status) -> int:
     return sum(lag or 0 for lag in status.lags.values())
-
-
-def is_fresh(time: float, now: float, settings: AlertSettings) -> bool:
-    return now - time <= settings.max_age_minutes * MINUTE

@@ -60,6 +60,9 @@ class AlertSettings(Section):
     def is_on(self, kind: Kind, topic: str) -> bool:
         return kind not in self.off and (topic not in self.topics or kind not in self.topics[topic].off)
 
+    def is_fresh(self, time: float, now: float) -> bool:
+        return now - time <= self.max_age_minutes * 60
+
     def routes(self, topic: str, severity: Severity) -> list[str]:
         channels = self.channels.items()
         return [

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from itertools import batched
 from statistics import fmean
 
 import numpy as np
@@ -100,7 +101,7 @@ def _general_set() -> tuple[list[str], list[str]]:
 
 
 def _probabilities(model: Model, texts: list[str]) -> Singles:
-    batches = (texts[first : first + BATCH] for first in range(0, len(texts), BATCH))
+    batches = map(list, batched(texts, BATCH, strict=False))
     return np.concatenate([model.score(tokenise(batch)).probabilities for batch in batches])
 
 

@@ -4,6 +4,7 @@ import hashlib
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import batched
 
 import msgspec
 
@@ -92,8 +93,7 @@ def are_labelled(store: Store, texts: Sequence[str]) -> list[bool]:
 
 def _apply(store: Store, wanted: Sequence[tuple[str, Label | None]]) -> int:
     total = 0
-    for first in range(0, len(wanted), LABELS_PER_TRANSACTION):
-        batch = wanted[first : first + LABELS_PER_TRANSACTION]
+    for batch in batched(wanted, LABELS_PER_TRANSACTION, strict=False):
         while True:
             transaction = Transaction(store)
             changed = write_labels(store, transaction, batch, keep_later=False)

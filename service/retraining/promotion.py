@@ -8,11 +8,7 @@ from consumers.pipeline.shared_model import LoadedModel, fetch_model
 from consumers.pipeline.standby import prepare_consumers
 from consumers.store.config import read_config
 from consumers.store.connection import Store
-from consumers.store.models import (
-    Entry,
-    activate_model,
-    trim_models,
-)
+from consumers.store.models import Entry, activate_model, trim_models
 from consumers.store.transaction import Transaction
 from models.errors import MoodwireError
 from service.retraining.records import write_state

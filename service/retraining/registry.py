@@ -4,13 +4,7 @@ from dataclasses import dataclass
 
 from consumers.store.config import read_config
 from consumers.store.connection import Store
-from consumers.store.models import (
-    Entry,
-    Swap,
-    read_entries,
-    read_swaps,
-    way_back,
-)
+from consumers.store.models import Entry, Swap, read_entries, read_swaps, way_back
 from models.errors import MoodwireError
 
 

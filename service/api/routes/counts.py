@@ -95,11 +95,8 @@ def series(
         posts = int(summarise(store, [topic.name], span.start, span.end).counts[0, POSTS].sum())
         step = fitting_step((span.end or clock.newest or 0) - span.start, posts)
     found = read_series(store, [topic.name], span.start, span.end, step, span.zone)
-    edges, zone, begins = (
-        found.edges,
-        found.zone,
-        first_bucket(partial(read_counts, store), topic.name, clock),
-    )
+    edges, zone = found.edges, found.zone
+    begins = first_bucket(partial(read_counts, store), topic.name, clock)
     points = zip(edges, counts_of(found.counts[0]), strict=False)
     swaps = [swap for swap in reversed(read_swaps(store)) if edges and edges[0] <= swap.at < edges[-1]]
     return as_json(

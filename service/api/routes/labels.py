@@ -8,10 +8,8 @@ from fastapi import APIRouter, Body, Query, Response
 from pydantic import BaseModel, Field
 
 from consumers.store.labels import is_worker_alive
-from consumers.store.topics import read_topic
-from consumers.topics.editing import NoSuchTopic
 from consumers.topics.topic import ALL
-from service.api.context import Context
+from service.api.context import Context, known_topic
 from service.api.views.posts import PostView, post_view
 from service.retraining.label_files import Export, export_labels
 from service.retraining.labels import add_labels, all_labels, newest_labels, parse_labels, remove_labels
@@ -108,10 +106,9 @@ def suggestions(
     context: Context, topic: str = ALL.name, limit: Annotated[int, Query(ge=1, le=200)] = 20
 ) -> Suggestions:
     """Recent posts with no label yet that the model is least sure of, or that are much repeated."""
-    if topic != ALL.name and not read_topic(context.store, topic):
-        raise NoSuchTopic(topic)
+    name = known_topic(topic, context).name
     posts = [
         SuggestionView(**dict(post_view(post)), probabilities=probabilities, reason=reason)
-        for post, probabilities, reason in suggest(context.store, context.model.current, topic, limit)
+        for post, probabilities, reason in suggest(context.store, context.model.current, name, limit)
     ]
     return Suggestions(enabled=context.settings.examples.enabled, posts=posts)

@@ -13,12 +13,12 @@ class Position(NamedTuple):
     records: int  # makes every batch move the position, which the cursor alone might not
     cursor: int
 
+    @classmethod
+    def parse(cls, stored: str | None) -> Position:
+        return cls(*map(int, (stored or "0@0").split("@")))
+
     def __str__(self) -> str:
         return f"{self.records}@{self.cursor}"
-
-
-def _parse(position: str | None) -> Position:
-    return Position(*map(int, (position or "0@0").split("@")))
 
 
 class LiveSource:
@@ -40,7 +40,7 @@ class LiveSource:
         reader = self._resume() if resumed or self._reader is None else self._reader
         self._rewound = False
         batch = self._held = self._held or reader.take(limit)
-        first, count = _parse(self._position).records + 1, len(batch.records)
+        first, count = Position.parse(self._position).records + 1, len(batch.records)
         chunk = Chunk(
             partition=self._partition,
             start=self._position,
@@ -67,7 +67,7 @@ class LiveSource:
             self._reader.close()
 
     def _end_of(self, batch: Batch) -> str:
-        return str(Position(_parse(self._position).records + len(batch.records), batch.cursor))
+        return str(Position(Position.parse(self._position).records + len(batch.records), batch.cursor))
 
     def _resume(self) -> Reader:
         stored = self._stored_positions().get(self._partition)
@@ -79,7 +79,7 @@ class LiveSource:
             began = 0 if self._reader is None else self._reader.began_at
             self.close()
             self._held = None
-            self._reader = Reader(self._feed, _parse(stored).cursor or began, self._metrics)
+            self._reader = Reader(self._feed, Position.parse(stored).cursor or began, self._metrics)
         elif redis_went_back:
             self._loss = Gap(f"Redis lost posts that {self._feed.name} does not send again", None)
         return self._reader

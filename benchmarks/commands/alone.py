@@ -12,11 +12,12 @@ def scoring(trial: Trial) -> Iterator[Measured]:
     yield "`score`, CSV to CSV", posts, "posts", trial.run("score", table, "--out", trial.folder / "out.csv")
     for kind in ("emoji-heavy", "other languages", "X payloads"):
         yield f"`score`, {kind}", posts, "posts", trial.run("score", trial.posts_file(".jsonl", kind=kind))
-    for name, arguments in {
-        "`score`, long posts": [trial.posts_file(".jsonl", tenth, "long posts")],
-        "`score`, Excel": [trial.posts_file(".xlsx", tenth)],
-        "`score --explain`": [trial.posts_file(".csv", tenth), "--explain"],
-    }.items():
+    slower: dict[str, tuple[object, ...]] = {
+        "`score`, long posts": (trial.posts_file(".jsonl", tenth, "long posts"),),
+        "`score`, Excel": (trial.posts_file(".xlsx", tenth),),
+        "`score --explain`": (trial.posts_file(".csv", tenth), "--explain"),
+    }
+    for name, arguments in slower.items():
         yield name, tenth, "posts", trial.run("score", *arguments)
 
 

@@ -14,7 +14,7 @@ const VERDICTS = {
   up: ["▲ up", "positive"], down: ["▼ down", "negative"], unclear: ["no clear change"], too_little_data: ["too little data", "warn"],
 };
 const netStep = (change) => signed(change, Math.abs(change) < 0.01 ? 3 : 2);
-const points = (share) => (share == null ? NOTHING : `${signed(share * 100, 1)} pt`);
+const points = (share) => (share == null ? NOTHING : `${signed(share * 100, 1)}\u00a0pt`);
 
 export default function campaign({ campaign: name }, scope) {
   const path = campaignPath(name, "result");

@@ -23,8 +23,8 @@ class Results(NamedTuple):
 
 
 def result_columns(scores: Scores) -> Results:
-    by_class = np.round(scores.probabilities.astype(np.float64), DECIMALS).T.tolist()
-    probabilities: list[Probabilities | None] = list(map(Probabilities, *by_class, strict=False))
-    for post in np.flatnonzero(scores.labels == UNRATED).tolist():
+    by_class = scores.probabilities.astype(np.float64).round(DECIMALS).T.tolist()
+    probabilities: list[Probabilities | None] = list(map(Probabilities, *by_class, strict=True))
+    for post in (scores.labels == UNRATED).nonzero()[0].tolist():
         probabilities[post] = None
     return Results([LABELS[label] for label in scores.labels.tolist()], probabilities)

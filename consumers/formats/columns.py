@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import tzinfo
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,6 +17,7 @@ SCIENTIFIC = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
 LANGUAGE_NAMES = {"english": "en", "eng": "en", "unknown": "", "none": "", "null": "", "nan": "", "n/a": ""}
 
 
+@lru_cache(256)
 def language_code(tag: str | None) -> str:
     """`en-GB`, `EN` and `English` are all `en`."""
     letters = re.match(r"[\w/]*", unicodedata.normalize("NFKC", tag or "").strip().lower().replace("_", "-"))

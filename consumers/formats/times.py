@@ -60,4 +60,5 @@ def milliseconds(times: Sequence[datetime | float | None], zone: tzinfo) -> Inte
         np.float64,
     )
     plausible = (seconds > 0) & (seconds < LATEST_SECONDS)
-    return np.where(plausible, np.rint(seconds * 1e6) // 1000, NO_TIME).astype(np.int64)
+    # Rounded before it is cut, as the nearest float may lie just below a whole millisecond.
+    return np.where(plausible, np.rint(seconds * 1e6), 1000 * NO_TIME).astype(np.int64) // 1000

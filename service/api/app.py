@@ -30,12 +30,14 @@ from service.api.routes import (
     topics,
 )
 from service.api.sharing import Sharing
+from service.api.shortcut import Shortcut
 from service.campaigns.campaign import CampaignConflict, NoSuchCampaign
 from service.dashboard.serving import add_pages
 from service.retraining.registry import NoSuchModel
 
+PREFIX = "/api/v1"
 ROUTERS = [
-    score.router,  # routes are tried in order, and this one is asked most
+    score.router,
     status.router,
     topics.router,
     counts.router,
@@ -65,11 +67,12 @@ def create_app(services: Services) -> FastAPI:
     app.state.services = services
     app.state.pulse = Pulse(services.store)
     for router in ROUTERS:
-        app.include_router(router, prefix="/api/v1")
+        app.include_router(router, prefix=PREFIX)
     app.include_router(probes.router)
     add_pages(app, has_token=services.settings.api.token is not None)
     app.add_middleware(Sharing)
     app.add_middleware(CsvExport)
+    app.add_middleware(Shortcut, app, f"{PREFIX}/score", score.score)
     app.add_middleware(Guard, settings=services.settings.api)  # the last added is the first to see a request
 
     @app.exception_handler(MoodwireError)

@@ -15,15 +15,19 @@ POSTS_A_BATCH = 100
 SAMPLE_CHARACTERS = 1000
 
 
+def sample_of(texts: Sequence[str], labels: Bytes) -> list[str]:
+    """Rated posts only: another language would be surprising without being drift."""
+    rated = np.flatnonzero(labels != UNRATED)
+    spread = rated[:: len(rated) // POSTS_A_BATCH + 1]
+    return [texts[post][:SAMPLE_CHARACTERS] for post in spread.tolist()]
+
+
 class RecentPosts:
     def __init__(self) -> None:
         self._texts: deque[str] = deque(maxlen=SAMPLE_POSTS)
 
-    def add(self, texts: Sequence[str], labels: Bytes) -> None:
-        """Rated posts only: another language would be surprising without being drift."""
-        rated = np.flatnonzero(labels != UNRATED)
-        spread = rated[:: len(rated) // POSTS_A_BATCH + 1]
-        self._texts.extend([texts[post][:SAMPLE_CHARACTERS] for post in spread.tolist()])
+    def add(self, sample: Sequence[str]) -> None:
+        self._texts.extend(sample)
 
     def perplexity(self, model: Model) -> float | None:
         """May be called from another thread."""

@@ -4,24 +4,41 @@ topic or a replaced model are simply not there."""
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from prometheus_client import Counter, Gauge, Histogram
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from consumers.buckets import POSTS
-from consumers.drift import RecentPosts
+from consumers.buckets import POSTS, Sums
+from consumers.drift import RecentPosts, sample_of
 from consumers.pipeline.agreement import Agreement
 from consumers.pipeline.counted import Counted
 from consumers.sources.source import Poll
 from consumers.store.totals import Outcomes
+from models.arrays import Integers
 from models.labels import LABELS
-from models.model import Model
+from models.model import Model, Scores
 
 STAGE_SECONDS = (0.001, 0.005, 0.025, 0.1, 0.25, 1, 5)
 DELAY_SECONDS = (0.05, 0.1, 0.15, 0.25, 0.5, 1, 2.5, 10, 60, 600, 3600)
+
+
+class Tally(NamedTuple):
+    """What the metrics need of a batch once it is committed."""
+
+    outcomes: Outcomes
+    record_times: Integers
+    scores: Scores
+    minutes: Sums
+    sample: list[str]
+
+
+def tally_of(counted: Counted) -> Tally:
+    admitted, scores = counted.admitted, counted.scores
+    sample = sample_of(admitted.posts.texts, scores.labels)
+    return Tally(admitted.outcomes, admitted.record_times, scores, counted.minutes, sample)
 
 
 class ConsumerMetrics(Collector):
@@ -70,7 +87,7 @@ class ConsumerMetrics(Collector):
         self.turned_at = time.monotonic()
         self._outages.inc()
 
-    def committed(self, poll: Poll, counted: Counted | None, agreement: Agreement, now: float) -> None:
+    def committed(self, poll: Poll, tally: Tally | None, agreement: Agreement, now: float) -> None:
         self._committed_at.set(now)
         self.lags = poll.lags
         self._model = agreement.active.model
@@ -78,18 +95,18 @@ class ConsumerMetrics(Collector):
         for gap in (chunk.gap for chunk in poll.chunks if chunk.gap):
             self._gaps.inc()
             self._gap_records.inc(gap.records or 0)
-        if counted is None:
+        if tally is None:
             return
-        for outcome, count in counted.admitted.outcomes._asdict().items():
+        for outcome, count in tally.outcomes._asdict().items():
             self._records.labels(outcome).inc(count)
-        if counted.admitted.outcomes.posts:
+        if tally.outcomes.posts:
             self._last_post_at = now
-        np.add.at(self._posts[1], counted.minutes.topics, counted.minutes.counts[:, POSTS])
-        self._disagreements.inc(np.count_nonzero(counted.scores.disagreements))
-        self._recent.add(counted.admitted.posts.texts, counted.scores.labels)
-        self._words.inc(counted.scores.words)
-        self._unknown_words.inc(counted.scores.unknown_words)
-        delays = np.maximum(now - counted.admitted.record_times / 1000, 0)
+        np.add.at(self._posts[1], tally.minutes.topics, tally.minutes.counts[:, POSTS])
+        self._disagreements.inc(np.count_nonzero(tally.scores.disagreements))
+        self._recent.add(tally.sample)
+        self._words.inc(tally.scores.words)
+        self._unknown_words.inc(tally.scores.unknown_words)
+        delays = np.maximum(now - tally.record_times / 1000, 0)
         self._delays += np.bincount(np.searchsorted(DELAY_SECONDS, delays), minlength=len(self._delays))
         self._delay_sum += delays.sum()
 

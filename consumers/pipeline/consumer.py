@@ -1,7 +1,7 @@
 """The consumer's loop: poll, decode, match, score, sum, commit."""
 
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from consumers.buckets import Clock
 from consumers.formats.decoder import Decoder
-from consumers.metrics import ConsumerMetrics
+from consumers.metrics import ConsumerMetrics, Tally, tally_of
 from consumers.outage import Backoff, Outage
 from consumers.pipeline.admission import Admitted, admit
 from consumers.pipeline.agreement import Agreement, Proposal, add_column_topics, agree
@@ -34,8 +34,11 @@ MAX_BUCKETS = 30_000
 
 
 class Batch(NamedTuple):
+    """Ready to commit. It holds no records, so reading the next batch meanwhile takes no more memory."""
+
+    transaction: Transaction
     poll: Poll
-    counted: Counted | None  # None with no records
+    tally: Tally | None  # None if there were no records
     agreement: Agreement
 
 
@@ -60,7 +63,7 @@ class Consumer:
         self._next_batch: Batch | None = None
 
     def run(self, stop: Event) -> None:
-        """Until `stop` is set, waiting out any outage. The batch in hand is finished first."""
+        """Until `stop` is set, waiting out any outage. A commit that is under way is finished first."""
         backoff = Backoff(stop)
         with closing(self), self.standby.watching():
             while not stop.is_set():
@@ -75,16 +78,14 @@ class Consumer:
         """Commits one batch. After a refusal or an error, the next step starts from what Redis holds."""
         agreement = self._agreement if self._in_step and self._agreement else self._reload()
         self._in_step = False
-        batch, self._next_batch = self._next_batch or self._read(agreement), None
-        with self.metrics.stage("pack"):
-            transaction = self._transaction(batch)
+        batch, self._next_batch = self._next_batch or self._prepare(agreement), None
         with ThreadPoolExecutor(1) as beside:
-            commit = beside.submit(transaction.commit)
+            commit = beside.submit(self._commit, batch.transaction)
             try:
                 if batch.poll.behind:  # so that we and Redis don't wait for each other
-                    self._next_batch = self._read(batch.agreement)
+                    self._next_batch = self._prepare(batch.agreement)
             finally:
-                accepted = self._await(commit, batch)
+                self._report(batch, accepted := commit.result())
         self._in_step = accepted
         return accepted
 
@@ -101,20 +102,23 @@ class Consumer:
         self._clock = read_clock(self._store)
         return self._agreement
 
-    def _read(self, agreement: Agreement) -> Batch:
+    def _prepare(self, agreement: Agreement) -> Batch:
         with self.metrics.stage("poll"):
             poll = self._source.poll(self._limit)
         if poll.resumed:
             self._windows.clear()
         agreement = self._agreement = self._swapped(agreement)
-        if not any(chunk.values for chunk in poll.chunks):
-            return Batch(poll, None, agreement)
-        admitted = self._decode(poll)
-        if add_column_topics(self._store, agreement.topics.topics, admitted.posts.topics):
-            agreement = self._agreement = agree(self._store, self._proposal, agreement)
-        counted = self._count(admitted, agreement)
-        self._clock, self._limit = counted.clock, self._next_limit(counted)
-        return Batch(poll, counted, agreement)
+        counted = None
+        if any(chunk.values for chunk in poll.chunks):
+            admitted = self._decode(poll)
+            if add_column_topics(self._store, agreement.topics.topics, admitted.posts.topics):
+                agreement = self._agreement = agree(self._store, self._proposal, agreement)
+            counted = self._count(admitted, agreement)
+            self._clock, self._limit = counted.clock, self._next_limit(counted)
+        with self.metrics.stage("pack"):
+            transaction = self._transaction(poll, counted, agreement)
+            tally = tally_of(counted) if counted else None
+            return Batch(transaction, poll.without_records(), tally, agreement)
 
     def _swapped(self, agreement: Agreement) -> Agreement:
         """Takes up the model on standby as soon as it is active, which spares the batch a refusal."""
@@ -149,9 +153,8 @@ class Consumer:
         fitting = records * MAX_BUCKETS // buckets if buckets > MAX_BUCKETS else 2 * self._limit
         return max(1, min(fitting, self._policy.batch_records))
 
-    def _transaction(self, batch: Batch) -> Transaction:
+    def _transaction(self, poll: Poll, counted: Counted | None, agreement: Agreement) -> Transaction:
         """The commit rule: positions are where the batch began, and topics and model are those it used."""
-        poll, counted, agreement = batch
         transaction = Transaction(self._store)
         expect_versions(
             transaction, agreement.epoch, agreement.topics.version, agreement.active.model.version
@@ -163,17 +166,18 @@ class Consumer:
         self._ledger.write(transaction, poll, counted, agreement, time.time())
         return transaction
 
-    def _await(self, commit: Future[bool], batch: Batch) -> bool:
+    def _commit(self, transaction: Transaction) -> bool:
         with self.metrics.stage("commit"):
-            accepted = commit.result()
+            return transaction.commit()
+
+    def _report(self, batch: Batch, accepted: bool) -> None:
         if accepted:
             now = time.time()
-            self.metrics.committed(*batch, now)
+            self.metrics.committed(batch.poll, batch.tally, batch.agreement, now)
             self._source.committed()
             self._ledger.committed(batch.poll, now)
         else:
             self.metrics.refusal()
-        return accepted
 
     def _window(self, name: str) -> IdWindow:
         if name not in self._windows:

@@ -42,7 +42,7 @@ class KafkaSource:
         self._positions: dict[Partition, Position] = {}  # as of the last poll
         self._placed_at: int | None = None  # the client's count of rebalances when we last sought
         self._topics: dict[str, TopicFacts] = {}
-        self._described_at = 0.0
+        self._described_at = self._closed_at = 0.0
         # Positions that Kafka would not fetch from, each with the cut if it gave one.
         self._refused: dict[tuple[Partition, Position], int | None] = {}
         self._heard_ends: dict[Partition, Position] = {}
@@ -86,7 +86,7 @@ class KafkaSource:
             self._client.close()
 
     def _fetch(self, client: Client, limit: int) -> dict[Partition, Records]:
-        """Waits for a first record, then gathers more: briefly when live, for longer when behind."""
+        """Waits for a first record, then gathers more until the batch is full or due."""
         fetched: dict[Partition, Records] = {}
         count = size = 0
         polled = client.poll(IDLE_POLL_SECONDS, min(limit, RECORDS_AT_ONCE))
@@ -97,14 +97,28 @@ class KafkaSource:
                     fetched.setdefault(partition, Records([], [], [])), records, strict=True
                 ):
                     column += more  # type: ignore[operator]
-                count += len(records.values)
                 size += sum(map(len, filter(None, records.values)))
-            behind = _is_behind(self._lags(client))
-            left = began + (BACKLOG_BATCH_SECONDS if behind else LIVE_BATCH_SECONDS) - time.monotonic()
-            if count >= limit or size >= MAX_BATCH_BYTES or left <= 0:
+            taken = sum(len(records.values) for records in polled.values())
+            count += taken
+            if count >= limit or size >= MAX_BATCH_BYTES:
                 break
-            polled = client.poll(left, min(limit - count, RECORDS_AT_ONCE))
+            wait = self._wait_for_more(client, began, has_more=taken >= RECORDS_AT_ONCE)
+            polled = {} if wait is None else client.poll(wait, min(limit - count, RECORDS_AT_ONCE))
+        if fetched:
+            self._closed_at = time.monotonic()
         return fetched
+
+    def _wait_for_more(self, client: Client, began: float, has_more: bool) -> float | None:
+        """Seconds, or None to close the batch."""
+        now = time.monotonic()
+        # From the last batch's close, since records have waited while that one was counted.
+        if (live := self._closed_at + LIVE_BATCH_SECONDS - now) > 0:
+            return live
+        if (backlog := began + BACKLOG_BATCH_SECONDS - now) <= 0:
+            return None
+        if _is_behind(self._lags(client)):
+            return backlog
+        return 0 if has_more else None
 
     def _advance(self, client: Client, partition: Partition, records: Records | None) -> Chunk:
         start = self._positions[partition]

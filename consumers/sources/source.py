@@ -1,7 +1,7 @@
 """What the pipeline needs of a source of records."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
 # Reads the positions stored in Redis, by partition.
@@ -40,9 +40,13 @@ class Poll(NamedTuple):
     chunks: list[Chunk]  # one for every partition held, so that a Redis that lost data is noticed when idle
     lags: dict[str, int | None]  # records left in each partition held; None if unknown
     partitions: list[str]  # the keys of `lags` over all consumers together
-    resumed: bool = False  # positions were read anew from Redis, so remembered ids must be too
+    # Positions were read anew from Redis, so remembered ids must be too. Such a poll is never `behind`.
+    resumed: bool = False
     problem: str | None = None  # something that a person must put right
     behind: bool = False  # many records wait, and the next poll may come before this one is committed
+
+    def without_records(self) -> Poll:
+        return self._replace(chunks=[replace(c, values=(), offsets=(), times=()) for c in self.chunks])
 
 
 class Source(Protocol):

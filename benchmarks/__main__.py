@@ -13,8 +13,8 @@ from benchmarks.stream import CLIENTS, headline, other_streams
 BESIDE = ("Measured", "Beside")
 PARTS = {
     "scoring": (scoring, BESIDE),
-    "stream": (headline, BESIDE),
-    "other-streams": (other_streams, CLIENTS),
+    "stream": (headline, CLIENTS),
+    "other-streams": (other_streams, (*CLIENTS, "Peak memory")),
     "latency": (latency, CLIENTS),
     "http": (over_http, BESIDE),
     "starting": (starting, BESIDE),
@@ -24,14 +24,14 @@ PARTS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder of data sets")
-    parser.add_argument("--posts", type=int, default=500_000)
+    parser.add_argument("--posts", type=int, default=1_000_000)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     arguments = parser.parse_args()
     with TemporaryDirectory() as folder, ExitStack() as resources:
         bench = Bench(arguments.data, arguments.posts, Path(folder), resources)
         for name in arguments.only:
             measure, columns = PARTS[name]
-            print(f"\n| {name} | {' | '.join(columns)} |\n| --- | --- | --- |")
+            print(f"\n| {name} | {' | '.join(columns)} |\n|{' --- |' * (1 + len(columns))}")
             for row in measure(bench):
                 print(f"| {' | '.join(row)} |", flush=True)
 

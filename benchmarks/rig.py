@@ -111,7 +111,7 @@ class Rig:
         self.wait_until(child, self.counted)
         began, first = time.perf_counter(), self.counted()
         self.wait_until(child, lambda: self.counted() >= posts)
-        return Run((posts - first) / (time.perf_counter() - began), megabytes(child, "VmHWM"))
+        return Run((self.counted() - first) / (time.perf_counter() - began), megabytes(child, "VmHWM"))
 
 
 @contextmanager

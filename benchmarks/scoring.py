@@ -7,6 +7,7 @@ import statistics
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
+from itertools import batched
 
 from benchmarks.bench import Bench, Row, medians, ratio
 from benchmarks.peers import peer_command, run_peer
@@ -17,6 +18,7 @@ from service.local.server import LOOPBACK, free_port
 
 BATCH = 10_000
 TURNS = 7
+HTTP_TURNS = 30
 
 
 def scoring(bench: Bench) -> Iterator[Row]:
@@ -44,16 +46,25 @@ def scoring(bench: Bench) -> Iterator[Row]:
 
 
 def over_http(bench: Bench) -> Iterator[Row]:
-    singles = [json.dumps({"text": tweet}).encode() for tweet in bench.tweets[:3000]]
-    thousands = [json.dumps({"texts": bench.tweets[n : n + 1000]}).encode() for n in range(0, 60_000, 1000)]
-    port, medians = free_port(), []
-    for command in ([*MOODWIRE, "serve", "--port", str(port)], peer_command("vader_api", port)):
-        with bench.rig.running(command, os.environ | {"MOODWIRE_REDIS__URL": bench.rig.redis_url}) as child:
-            bench.rig.wait_until(child, lambda: _answers(port, singles[0]))
-            medians.append([_median_seconds(port, bodies) for bodies in (singles, thousands)])
-    for name, ours, theirs in zip(("one post", "1,000 posts"), *medians, strict=True):
-        beside = f"{ratio(theirs, ours)} FastAPI + VADER ({theirs * 1000:.2f} ms)"
-        yield f"`POST /api/v1/score`, {name}", f"{ours * 1000:.2f} ms", beside
+    singles = [json.dumps({"text": tweet}).encode() for tweet in bench.tweets[:6000]]
+    thousands = [json.dumps({"texts": bench.tweets[n : n + 1000]}).encode() for n in range(0, 150_000, 1000)]
+    rig, ours, theirs = bench.rig, free_port(), free_port()
+    environment = os.environ | {"MOODWIRE_REDIS__URL": rig.redis_url}
+    with (
+        rig.running([*MOODWIRE, "serve", "--port", str(ours)], environment) as moodwire,
+        rig.running(peer_command("vader_api", theirs)) as vader,
+    ):
+        rig.wait_until(moodwire, lambda: _answers(ours, singles[0]))
+        rig.wait_until(vader, lambda: _answers(theirs, singles[0]))
+        for name, bodies in {"one post": singles, "1,000 posts": thousands}.items():
+            seconds = medians(
+                {port: _median_seconds(port, part) for port in (ours, theirs)}
+                for part in batched(bodies, len(bodies) // HTTP_TURNS, strict=False)
+            )
+            beside = (
+                f"{ratio(seconds[theirs], seconds[ours])} FastAPI + VADER ({seconds[theirs] * 1000:.2f} ms)"
+            )
+            yield f"`POST /api/v1/score`, {name}", f"{seconds[ours] * 1000:.2f} ms", beside
 
 
 def starting(bench: Bench) -> Iterator[Row]:

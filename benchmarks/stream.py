@@ -3,26 +3,18 @@
 import json
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
-from functools import partial
-from statistics import median
+from collections.abc import Iterator
 
 import msgspec
 
-from benchmarks.bench import Bench, Row, ratio
+from benchmarks.bench import Bench, Row, medians, ratio
 from benchmarks.peers import peer_command
 from benchmarks.rig import CORES, MOODWIRE, TESTED_CORE, Rig, Run, on_cores, seconds_to_run
-from benchmarks.workload import as_x_payload, keyword_topics, plain_posts
+from benchmarks.workload import KINDS, keyword_topics, plain_posts
 
 CLIENTS = ("kafka-python", "confluent-kafka")
-TURNS = 3
-YEAR = 365 * 86_400
-EMOJI = " 😂😂 ❤️ 👍🏽 🔥 👨‍👩‍👧 🇬🇧"
-OTHER_LANGUAGES = [
-    "今日は電車が遅れて会社に間に合いませんでした。明日はもっと早く家を出ようと思います。",
-    "Сегодня поезд опять опоздал, и я не успел на работу. Завтра выйду из дома пораньше.",
-    "Hoy el tren llegó tarde otra vez y no llegué al trabajo. Mañana saldré de casa más temprano.",
-]
+TURNS = 5
+QUIX_SHARE = 5  # it is timed on a fifth of the posts, which takes as long as the others' runs
 
 
 def consume(
@@ -34,93 +26,80 @@ def consume(
 
 
 def headline(bench: Bench) -> Iterator[Row]:
-    rig, posts, topics = bench.rig, bench.posts, bench.topics
-    topic = rig.filled_topic(plain_posts(bench.tweets, posts))
-
-    def peer(script: str, last_argument: object) -> float:
-        arguments = rig.kafka.bootstrap_servers, topic, rig.redis_url, json.dumps(topics), last_argument
-        with rig.running(peer_command(script, *arguments)) as child:
-            return rig.drain(child, posts).rate
-
-    quix, loop = peer("quix_vader", rig.folder / "quix"), peer("fasttext_loop", bench.fasttext_model)
-    yield "Quix Streams + VADER", f"{quix:,.0f} posts/s", ""
-    yield "Tuned confluent-kafka + fastText loop", f"{loop:,.0f} posts/s", ""
-    anonymous = rig.filled_topic(post | {"author": ""} for post in plain_posts(bench.tweets, posts))
+    topic = bench.rig.filled_topic(plain_posts(bench.tweets, bench.posts))
+    anonymous = bench.rig.filled_topic(p | {"author": ""} for p in plain_posts(bench.tweets, bench.posts))
     many = keyword_topics(bench.tweets, 1000)
-    for client in CLIENTS:
-        # In turns, because a shared machine's speed drifts by more than the difference between the two.
-        turns = [
-            (
-                consume(rig, topic, posts, client, topics),
-                consume(rig, anonymous, posts, client, topics, examples=False),
+    file = bench.folder / "posts.jsonl"
+    file.write_bytes(msgspec.json.Encoder().encode_lines(plain_posts(bench.tweets, bench.posts)))
+
+    def turn() -> dict[tuple[str, str], float]:
+        found = {("peer", name): rate for name, rate in _peer_rates(bench, topic).items()}
+        for client in CLIENTS:
+            ingest = (
+                [*MOODWIRE, "ingest", str(file)],
+                bench.rig.environment(bench.rig.new_topic(), client, {}),
             )
-            for _ in range(TURNS)
-        ]
-        rate, plain = (median(run.rate for run in runs) for runs in zip(*turns, strict=True))
-        megabytes = max(run.peak_megabytes for run, _ in turns)
-        bare = _bare_rate(rig, topic, posts, client)
-        beside = (
-            f"{ratio(rate, quix)} Quix, {ratio(rate, loop)} the loop, {rate / bare:.0%} of the bare client"
-        )
-        yield f"Moodwire, {client}", f"{rate:,.0f} posts/s, {megabytes:.0f} MB", beside
-        yield (
-            "… with examples off and no authors",
-            f"{plain:,.0f} posts/s",
-            f"they cost {1 - rate / plain:.0%}",
-        )
-        with_many = consume(rig, topic, posts, client, many).rate
-        yield "… with 1,000 topics", f"{with_many:,.0f} posts/s", f"{ratio(with_many, rate)} 20 topics"
-        command = [*MOODWIRE, "consume", "--workers", "2"]
-        with rig.running(command, rig.environment(topic, client, topics), set(CORES)) as child:
-            both = rig.drain(child, posts).rate
-        yield (
-            f"… two workers, sharing {len(CORES)} cores with the servers",
-            f"{both:,.0f} posts/s",
-            f"{ratio(both, rate)} one",
-        )
-        ingested = _ingest_rate(bench, client)
-        yield (
-            "… `ingest` of a file, whole process",
-            f"{ingested:,.0f} posts/s",
-            f"{ratio(ingested, rate)} the consumer",
-        )
+            ours = _our_rates(bench, topic, client, many) | {"ingest": bench.posts / seconds_to_run(*ingest)}
+            ours["plain"] = consume(bench.rig, anonymous, bench.posts, client, bench.topics, False).rate
+            found |= {(client, name): value for name, value in ours.items()}
+        return found
+
+    rates = medians(turn() for _ in range(TURNS))
+
+    def beside(ours: str, theirs: str) -> Iterator[str]:
+        return (ratio(rates[c, ours], rates.get((c, theirs)) or rates["peer", theirs]) for c in CLIENTS)
+
+    yield "Posts a second", *(f"{rates[client, 'one']:,.0f}" for client in CLIENTS)
+    yield f"Beside Quix Streams + VADER ({rates['peer', 'quix']:,.0f})", *beside("one", "quix")
+    yield f"Beside the tuned loop ({rates['peer', 'loop']:,.0f})", *beside("one", "loop")
+    yield "Beside the bare client", *beside("one", "bare")
+    yield "Peak memory", *(f"{rates[client, 'megabytes']:.0f} MB" for client in CLIENTS)
+    yield "Beside itself with no examples or authors", *beside("one", "plain")
+    yield "1,000 topics beside 20", *beside("many", "one")
+    yield f"Two workers beside one, sharing {len(CORES)} cores with the servers", *beside("two", "one")
+    yield "`ingest` of a file, as a whole process, beside the consumer", *beside("ingest", "one")
 
 
 def other_streams(bench: Bench) -> Iterator[Row]:
-    tweets, count = bench.tweets, bench.posts // 3
-    long_posts = [" ".join(tweets[first : first + 20]) for first in range(0, len(tweets), 20)]
-    streams: dict[str, tuple[int, Iterator[Mapping[str, object]]]] = {
-        "Plain posts": (count, plain_posts(tweets, count)),
-        "Full X v2 payloads": (count, map(as_x_payload, plain_posts(tweets, count))),
-        "Emoji-heavy": (count, plain_posts([tweet + EMOJI for tweet in tweets], count)),
-        "Other languages, untagged": (
-            count,
-            (post | {"lang": ""} for post in plain_posts(OTHER_LANGUAGES, count)),
-        ),
-        "Posts 20 tweets long": (count // 4, plain_posts(long_posts, count // 4)),
-        "A backlog spread over a year": (count, plain_posts(tweets, count, YEAR)),
-    }
-    for name, (size, posts) in streams.items():
-        run = partial(consume, bench.rig, bench.rig.filled_topic(posts), size, topics=bench.topics)
-        yield name, *(f"{rate:,.0f} posts/s, {megabytes:.0f} MB" for rate, megabytes in map(run, CLIENTS))
-
-
-def _bare_rate(rig: Rig, topic: str, posts: int, client: str) -> float:
-    command = [
-        sys.executable,
-        "-m",
-        "benchmarks.bare_client",
-        rig.kafka.bootstrap_servers,
-        topic,
-        client,
-        str(posts),
+    topics = {}
+    for name, (make, fewer_by) in KINDS.items():
+        count = bench.posts // 3 // fewer_by
+        topics[name] = bench.rig.filled_topic(make(bench.tweets, count)), count
+    turns = [
+        {
+            (name, client): consume(bench.rig, *topic, client, bench.topics)
+            for name, topic in topics.items()
+            for client in CLIENTS
+        }
+        for _ in range(3)
     ]
+    rates = medians({key: run.rate for key, run in turn.items()} for turn in turns)
+    for name in topics:
+        peak = max(turn[name, client].peak_megabytes for turn in turns for client in CLIENTS)
+        yield name, *(f"{rates[name, client]:,.0f} posts/s" for client in CLIENTS), f"{peak:.0f} MB"
+
+
+def _peer_rates(bench: Bench, topic: str) -> dict[str, float]:
+    rig = bench.rig
+
+    def rate(script: str, last_argument: object, posts: int) -> float:
+        arguments = rig.kafka.bootstrap_servers, topic, rig.redis_url, json.dumps(bench.topics), last_argument
+        with rig.running(peer_command(script, *arguments)) as child:
+            return rig.drain(child, posts).rate
+
+    return {
+        "quix": rate("quix_vader", rig.folder / "quix", bench.posts // QUIX_SHARE),
+        "loop": rate("fasttext_loop", bench.fasttext_model, bench.posts),
+    }
+
+
+def _our_rates(bench: Bench, topic: str, client: str, many: dict[str, list[str]]) -> dict[str, float]:
+    rig, posts = bench.rig, bench.posts
+    one, megabytes = consume(rig, topic, posts, client, bench.topics)
+    rates = {"one": one, "megabytes": megabytes, "many": consume(rig, topic, posts, client, many).rate}
+    workers = [*MOODWIRE, "consume", "--workers", "2"]
+    with rig.running(workers, rig.environment(topic, client, bench.topics), set(CORES)) as child:
+        rates["two"] = rig.drain(child, posts).rate
+    bare = ["benchmarks.bare_client", rig.kafka.bootstrap_servers, topic, client, str(posts)]
     with on_cores(TESTED_CORE):
-        return float(subprocess.check_output(command))
-
-
-def _ingest_rate(bench: Bench, client: str) -> float:
-    file = bench.rig.folder / "posts.jsonl"
-    file.write_bytes(msgspec.json.Encoder().encode_lines(plain_posts(bench.tweets, bench.posts)))
-    environment = bench.rig.environment(bench.rig.new_topic(), client, {})
-    return bench.posts / seconds_to_run([*MOODWIRE, "ingest", str(file)], environment)
+        return rates | {"bare": float(subprocess.check_output([sys.executable, "-m", *bare]))}

@@ -4,10 +4,11 @@ import random
 import re
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
-from itertools import cycle, islice
+from itertools import batched, cycle, islice
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -15,6 +16,31 @@ FIRST_ID = 1_870_000_000_000_000_000
 KEYWORDS = 1000
 # Below the words that nearly every post has. The next thousand match a post about once on average.
 COMMONEST_KEYWORD_RANK = 1500
+YEAR = 365 * 86_400
+EMOJI = " 😂😂 ❤️ 👍🏽 🔥 👨‍👩‍👧 🇬🇧"
+OTHER_LANGUAGES = [
+    "今日は電車が遅れて会社に間に合いませんでした。明日はもっと早く家を出ようと思います。",
+    "Сегодня поезд опять опоздал, и я не успел на работу. Завтра выйду из дома пораньше.",
+    "Hoy el tren llegó tarde otra vez y no llegué al trabajo. Mañana saldré de casa más temprano.",
+]
+
+
+class Kind(NamedTuple):
+    make: Callable[[list[str], int], Iterable[Mapping[str, Any]]]  # from the tweets and a count
+    fewer_by: int = 1  # so that runs take about as long
+
+
+KINDS = {
+    "plain posts": Kind(lambda tweets, count: plain_posts(tweets, count)),
+    "X payloads": Kind(lambda tweets, count: map(as_x_payload, plain_posts(tweets, count)), fewer_by=2),
+    "emoji-heavy": Kind(lambda tweets, count: plain_posts([tweet + EMOJI for tweet in tweets], count)),
+    "other languages": Kind(lambda _, count: (p | {"lang": ""} for p in plain_posts(OTHER_LANGUAGES, count))),
+    "long posts": Kind(
+        lambda tweets, count: plain_posts(list(map(" ".join, batched(tweets, 20, strict=False))), count),
+        fewer_by=8,
+    ),
+    "a year's backlog": Kind(lambda tweets, count: plain_posts(tweets, count, YEAR)),
+}
 
 
 def real_tweets(data: Path) -> list[str]:

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import msgspec
-import numpy as np
 
 from consumers.files.header import Header
-from consumers.formats.columns import Columns
 from consumers.formats.decoder import Decoder
 from consumers.formats.limits import MAX_NAME_CHARACTERS, MAX_TEXT_CHARACTERS
 from consumers.formats.outcomes import ERROR_KEY, Post
@@ -49,10 +47,7 @@ class FileBatch:
     def _decoded(self) -> Decoded:
         if not self.is_all_posts:
             return self.decoder.decode(self.records)
-        posts: list[Post] = self.content  # type: ignore[assignment]
-        columns = Columns(self.decoder.zone)
-        columns.add(posts)
-        return Decoded(columns.as_posts(np.arange(len(posts), dtype=np.int32)), 0, [], [])
+        return self.decoder.from_posts(self.content)  # type: ignore[arg-type]
 
 
 def fault_record(reason: str, row: str | bytes) -> bytes:

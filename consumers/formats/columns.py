@@ -6,11 +6,11 @@ from datetime import tzinfo
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from consumers.formats.outcomes import Post
 from consumers.formats.posts import REPOST, Posts
 from consumers.formats.times import milliseconds
-from models.arrays import Indices
 
 # What a spreadsheet leaves of a long id, such as 5.7E+17. Many posts share it, so it is no id.
 SCIENTIFIC = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
@@ -35,9 +35,11 @@ class Columns:
         self._langs: list[str] = []
         self._authors: list[str] = []
         self._topics: list[str] = []
-        self._times, self._flags = bytearray(), bytearray()
+        self._times, self._flags, self._records = bytearray(), bytearray(), bytearray()
 
-    def add(self, posts: list[Post]) -> None:
+    def add(self, posts: list[Post], records: ArrayLike) -> None:
+        """`records` says which record held each post."""
+        self._records += np.asarray(records, np.int32).tobytes()
         ids = _as_text([post.id for post in posts])
         if "+" in "".join(ids):
             ids = ["" if SCIENTIFIC.fullmatch(post_id) else post_id for post_id in ids]
@@ -52,7 +54,8 @@ class Columns:
             [post.flags | REPOST if post.text.startswith("RT @") else post.flags for post in posts]
         )
 
-    def as_posts(self, records: Indices) -> Posts:
+    def as_posts(self) -> Posts:
+        records = np.frombuffer(self._records, np.int32)
         times, flags = np.frombuffer(self._times, np.int64), np.frombuffer(self._flags, np.uint8)
         return Posts(self._ids, self._texts, times, self._langs, self._authors, flags, records, self._topics)
 

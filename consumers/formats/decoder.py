@@ -2,8 +2,10 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import batched, count
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import msgspec
@@ -24,7 +26,7 @@ from consumers.formats.posts import Decoded, Rejected
 from consumers.formats.repair import repair_json
 from consumers.formats.services import is_notice, read_service
 
-POSTS_AT_ONCE = 500
+RECORDS_AT_ONCE = 500
 JSON_LIST = re.compile(rb'\[\s*+(?:[\[{"]|[-\d\s,.]*+\]?$)')
 
 
@@ -62,33 +64,41 @@ class Decoder:
     def decode(self, records: Iterable[bytes | None]) -> Decoded:
         """None stands for a tombstone."""
         columns = Columns(self.zone)
-        posts: list[Post] = []
         rejected: list[Rejected] = []
         skips: list[Skip] = []
-        holders: list[int] = []
-        decode_plain = None if self.own_paths else PLAIN.decode
-        for index, record in enumerate(records):
-            if len(posts) >= POSTS_AT_ONCE:
-                columns.add(posts)
-                posts = []
-            if decode_plain and record and len(record) <= MAX_RECORD_BYTES:
-                try:
-                    posts.append(decode_plain(record))
-                    holders.append(index)
-                    continue
-                except ValueError, RecursionError:
-                    pass
-            for outcome in self.read(record):
-                if isinstance(outcome, Post):
-                    posts.append(outcome)
-                    holders.append(index)
-                elif isinstance(outcome, Skip):
-                    skips.append(outcome)
-                else:
-                    rejected.append(Rejected(index, outcome.reason))
-        columns.add(posts)
+        for first, some in zip(count(0, RECORDS_AT_ONCE), batched(records, RECORDS_AT_ONCE, strict=False)):
+            if plain := self._plain_posts(some):
+                columns.add(plain, np.arange(first, first + len(some)))
+                continue
+            posts: list[Post] = []
+            holders: list[int] = []
+            for index, record in enumerate(some, first):
+                for outcome in self._plain_posts([record]) or self.read(record):
+                    if isinstance(outcome, Post):
+                        posts.append(outcome)
+                        holders.append(index)
+                    elif isinstance(outcome, Skip):
+                        skips.append(outcome)
+                    else:
+                        rejected.append(Rejected(index, outcome.reason))
+            columns.add(posts, holders)
         deleted_ids = [skip.deleted_id for skip in skips if skip.deleted_id]
-        return Decoded(columns.as_posts(np.array(holders, np.int32)), len(skips), rejected, deleted_ids)
+        return Decoded(columns.as_posts(), len(skips), rejected, deleted_ids)
+
+    def from_posts(self, posts: list[Post]) -> Decoded:
+        """For records that are known to be one post each, within the limits."""
+        columns = Columns(self.zone)
+        columns.add(posts, np.arange(len(posts)))
+        return Decoded(columns.as_posts(), 0, [], [])
+
+    def _plain_posts(self, records: Sequence[Any]) -> list[Post] | None:
+        """None unless every record is one."""
+        try:
+            if not self.own_paths and max(map(len, records)) <= MAX_RECORD_BYTES:
+                return list(map(PLAIN.decode, records))
+        except ValueError, RecursionError, TypeError:  # the last for a tombstone
+            pass
+        return None
 
     def read(self, record: bytes | None) -> list[Outcome]:
         """One outcome, or one for each post of a page."""

@@ -11,13 +11,14 @@ from consumers.formats.limits import MAX_NAME_CHARACTERS, MAX_TEXT_CHARACTERS
 TOPICS_KEY = "moodwire_topics"
 ERROR_KEY = "moodwire_error"
 
+Text = Annotated[str, Meta(max_length=MAX_TEXT_CHARACTERS)]
 Name = Annotated[str, Meta(max_length=MAX_NAME_CHARACTERS)]
 
 
 class Post(Struct, gc=False, omit_defaults=True):
     """The plain post, which every payload is reduced to."""
 
-    text: Annotated[str, Meta(max_length=MAX_TEXT_CHARACTERS)]
+    text: Text
     id: Name | int | None = None
     created_at: datetime | float | None = None  # a number counts from 1970
     lang: Name | None = None

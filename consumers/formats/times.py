@@ -48,6 +48,8 @@ def epoch_seconds(count: float) -> float:
 
 def milliseconds(times: Sequence[datetime | float | None], zone: tzinfo) -> Integers:
     """NO_TIME for a time that is missing, before 1970 or absurdly late."""
+    if not any(times):
+        return np.full(len(times), NO_TIME)
     seconds = np.array(
         [
             nan

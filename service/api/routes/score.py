@@ -1,5 +1,6 @@
 """Scoring posts on request. The body is read by the decoder that the consumers use."""
 
+from contextlib import suppress
 from typing import Annotated
 
 import msgspec
@@ -8,6 +9,8 @@ from starlette.concurrency import run_in_threadpool
 
 from consumers.formats.decoder import Decoder
 from consumers.formats.fields import Fields
+from consumers.formats.outcomes import Post, Text
+from consumers.formats.posts import Decoded
 from consumers.formats.repair import repair_json
 from consumers.topics.neutral_words import muted_tokens, phrases_of
 from models.blend import Classifier
@@ -36,6 +39,12 @@ class Many(msgspec.Struct):
     posts: list[msgspec.Raw] | None = None
 
 
+class BareTexts(msgspec.Struct, forbid_unknown_fields=True):
+    """The usual large request, which has nothing for the decoder to recognise."""
+
+    texts: Annotated[list[Text], msgspec.Meta(max_length=MAX_POSTS)]
+
+
 class Query(msgspec.Struct, frozen=True):
     """Read here, because FastAPI's own reading would take as long as scoring the post."""
 
@@ -49,6 +58,7 @@ PARAMETERS = [
     {"name": name, "in": "query", "schema": schema}
     for name, schema in msgspec.json.schema(Query)["$defs"]["Query"]["properties"].items()
 ]
+BARE_TEXTS = msgspec.json.Decoder(BareTexts)
 ENVELOPE = msgspec.json.Decoder(Many | list[msgspec.Raw])
 
 
@@ -77,8 +87,7 @@ async def score(request: Request) -> Response:
 def _answer(
     body: bytes, model: Model, classifier: Classifier | None, explain: bool, neutral_words: tuple[str, ...]
 ) -> bytes:
-    many = _records(body)
-    decoded = DECODER.decode([body] if many is None else many)
+    decoded, is_list = _decode(body)
     for record, reason in decoded.rejected:
         raise MoodwireError(f"Post {record + 1}: {reason}.")
     posts = decoded.posts
@@ -97,7 +106,16 @@ def _answer(
             )
         explanations = explanations_of(model, posts.texts, muted)
     lines = lines_of(posts, results, explanations)
-    return msgspec.json.encode(lines[0] if many is None and len(lines) == 1 else {"results": lines})
+    return msgspec.json.encode(lines[0] if not is_list and len(lines) == 1 else {"results": lines})
+
+
+def _decode(body: bytes) -> tuple[Decoded, bool]:
+    """The posts, and whether they came as a list."""
+    with suppress(ValueError, RecursionError):
+        texts = BARE_TEXTS.decode(body).texts
+        return DECODER.from_posts(list(map(Post, texts))), True
+    many = _records(body)
+    return DECODER.decode([body] if many is None else many), many is not None
 
 
 def _records(body: bytes) -> list[bytes] | None:

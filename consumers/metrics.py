@@ -12,9 +12,9 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 
 from consumers.buckets import POSTS, Sums
-from consumers.drift import RecentPosts, sample_of
 from consumers.pipeline.agreement import Agreement
 from consumers.pipeline.counted import Counted
+from consumers.pipeline.drift import RecentPosts, sample_of
 from consumers.sources.source import Poll
 from consumers.store.totals import Outcomes
 from models.arrays import Integers

@@ -70,7 +70,7 @@ def _compile[Function: Callable[..., Any]](function: Function, inline: str) -> F
         inline=inline,
         pipeline_class=Compiler,
         no_cfunc_wrapper=True,
-        _nrt=False,
+        _nrt=False,  # no reference counts; numba's own code uses this option, but its manual omits it
     )
     return cast(Function, jit(function))
 

@@ -11,6 +11,7 @@ from rich.progress import Progress
 from consumers.backfill.job import Backfill
 from consumers.backfill.replay import KafkaReplay, Replay
 from consumers.outage import Outage
+from consumers.sources.kafka import POSITION_PREFIX
 from consumers.store.backfill import Job
 from consumers.store.connection import Store
 from consumers.store.positions import read_positions
@@ -36,7 +37,9 @@ def fill_from_kafka(settings: Settings, name: str, stop: Event) -> None:
     if not topic.rule:
         raise MoodwireError(f"Topic {name!r} has no rule, so it has every post that it could have.")
     read_from = {
-        p.removeprefix("kafka:").rpartition("/")[0] for p in read_positions(store) if p.startswith("kafka:")
+        p.removeprefix(POSITION_PREFIX).rpartition("/")[0]
+        for p in read_positions(store)
+        if p.startswith(POSITION_PREFIX)
     }
     if not read_from:
         raise MoodwireError(

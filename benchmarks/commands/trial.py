@@ -2,34 +2,23 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from itertools import batched, cycle, islice
+from itertools import cycle, islice
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
 from benchmarks.bench import Bench
 from benchmarks.rig import MOODWIRE, TESTED_CORE, cpu_seconds, megabytes, on_cores
 from benchmarks.score_command import write_posts
-from benchmarks.stream import EMOJI, OTHER_LANGUAGES
-from benchmarks.workload import as_x_payload, plain_posts
+from benchmarks.workload import KINDS, plain_posts
 from service.local.child import Child
 
 WATCH_SECONDS = 0.01
 WEEK = 7 * 86_400
-# From the tweets and a count.
-KINDS: dict[str, Callable[[list[str], int], Iterable[Mapping[str, Any]]]] = {
-    "plain": lambda tweets, count: plain_posts(tweets, count, WEEK),
-    "emoji-heavy": lambda tweets, count: plain_posts([tweet + EMOJI for tweet in tweets[:count]], count),
-    "other languages": lambda _, count: (post | {"lang": ""} for post in plain_posts(OTHER_LANGUAGES, count)),
-    "X payloads": lambda tweets, count: map(as_x_payload, plain_posts(tweets, count)),
-    "long posts": lambda tweets, count: plain_posts(
-        list(map(" ".join, batched(tweets, 20, strict=False))), count
-    ),
-}
 
 
 class Size(NamedTuple):
@@ -70,10 +59,11 @@ class Trial:
         """By the last command."""
         return self._output.read_text(encoding="utf-8")
 
-    def posts_file(self, suffix: str, count: int | None = None, kind: str = "plain") -> Path:
+    def posts_file(self, suffix: str, count: int | None = None, kind: str | None = None) -> Path:
         count = count or self.size.posts
-        path = self.folder / f"{kind}-{count}{suffix}"
-        write_posts(path, KINDS[kind](self.bench.tweets, count))
+        path = self.folder / f"{kind or 'posts'}-{count}{suffix}"
+        tweets = self.bench.tweets
+        write_posts(path, KINDS[kind].make(tweets, count) if kind else plain_posts(tweets, count, WEEK))
         return path
 
     def labelled_file(self, count: int) -> Path:

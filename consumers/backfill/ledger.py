@@ -18,7 +18,6 @@ from consumers.store.clock import read_clock
 from consumers.store.connection import Store
 from consumers.store.counts import add_counts, topics_named
 from consumers.store.transaction import Transaction
-from consumers.topics.matching import Matches
 from consumers.topics.topic import Topic
 from models.arrays import Bools
 
@@ -99,7 +98,7 @@ def _records_left(poll: Poll) -> int | None:
 
 def _only(counted: Counted, rows: Bools) -> Counted:
     """The batch with only these of its matches."""
-    matches, labels = Matches(*(column[rows] for column in counted.matches)), counted.labels[rows]
+    matches, labels = counted.matches.where(rows), counted.labels[rows]
     minutes = sum_minutes(matches, labels, counted.admitted.seconds, counted.admitted.posts.flags)
     return replace(
         counted, matches=matches, labels=labels, minutes=minutes, steps=by_step(minutes, counted.clock)

@@ -38,7 +38,7 @@ def parse_time(written: str) -> datetime | float | None:
     return None
 
 
-def epoch_seconds(count: float) -> float:
+def counted_seconds(count: float) -> float:
     """Seconds, from a count of seconds, milliseconds, microseconds or nanoseconds; NaN if it is none."""
     for per_second in (1, 1e3, 1e6, 1e9):
         if EARLIEST_EPOCH_SECONDS * per_second <= count < LATEST_SECONDS * per_second:
@@ -56,7 +56,7 @@ def milliseconds(times: Sequence[datetime | float | None], zone: tzinfo) -> Inte
             if time is None
             else (time if time.tzinfo else time.replace(tzinfo=zone)).timestamp()
             if isinstance(time, datetime)
-            else epoch_seconds(time)
+            else counted_seconds(time)
             for time in times
         ],
         np.float64,

@@ -1,6 +1,7 @@
 """The little that the Kafka source needs of a client library. Methods raise Outage while Kafka is away."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import NamedTuple, Protocol
 
 from consumers.kafka.settings import KafkaSettings
@@ -75,15 +76,22 @@ class Client(Protocol):
     def close(self) -> None: ...
 
 
+@contextmanager
+def needing_fast() -> Iterator[None]:
+    """Around the import of a module that uses confluent-kafka."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MoodwireError(
+            'kafka.client = "confluent-kafka" needs Moodwire installed with its extra "fast".'
+        ) from error
+
+
 def connect(settings: KafkaSettings) -> Client:
     if settings.client == "kafka-python":
         from consumers.kafka.kafka_python import KafkaPythonClient
 
         return KafkaPythonClient(settings)
-    try:
+    with needing_fast():
         from consumers.kafka.confluent import ConfluentClient
-    except ModuleNotFoundError as error:
-        raise MoodwireError(
-            'kafka.client = "confluent-kafka" needs Moodwire installed with its extra "fast".'
-        ) from error
     return ConfluentClient(settings)

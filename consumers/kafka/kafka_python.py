@@ -59,6 +59,22 @@ def kafka_errors(settings: KafkaSettings) -> Iterator[None]:
         raise unreachable(settings, error) from error
 
 
+def admin_client(options: Mapping[str, Any]) -> Any:
+    """kafka.options may hold some that only a consumer knows, which are left out."""
+    known = {key: value for key, value in options.items() if key in KafkaAdminClient.DEFAULT_CONFIG}
+    return KafkaAdminClient(**{"request_timeout_ms": REQUEST_MS} | known)
+
+
+def topic_facts(admin: Any, topic: str) -> TopicFacts | None:
+    [described] = admin.describe_topics([topic])
+    fault = errors.for_code(described["error_code"])
+    if fault is errors.UnknownTopicOrPartitionError:
+        return None
+    if fault is not errors.NoError:
+        raise fault(topic)
+    return TopicFacts(str(described.get("topic_id") or "").replace("-", ""), len(described["partitions"]))
+
+
 class KafkaPythonClient(ConsumerRebalanceListener):  # type: ignore[misc]
     def __init__(self, settings: KafkaSettings) -> None:
         self.rebalances = 0
@@ -86,10 +102,9 @@ class KafkaPythonClient(ConsumerRebalanceListener):  # type: ignore[misc]
             "isolation_level": "read_committed",
             "allow_auto_create_topics": False,
         }
-        for_admin = {key: value for key, value in shared.items() if key in KafkaAdminClient.DEFAULT_CONFIG}
         with kafka_errors(settings), ExitStack() as on_failure:
             # A connection of its own, because the consumer's answers wait behind its long fetches.
-            self._admin = KafkaAdminClient(**{"request_timeout_ms": REQUEST_MS} | for_admin)
+            self._admin = admin_client(shared)
             on_failure.callback(self._admin.close)
             self._consumer = KafkaConsumer(**tunable | shared | fixed)
             on_failure.pop_all()
@@ -176,13 +191,7 @@ class KafkaPythonClient(ConsumerRebalanceListener):  # type: ignore[misc]
 
     def facts(self, topic: str) -> TopicFacts | None:
         with kafka_errors(self._settings):
-            [described] = self._admin.describe_topics([topic])
-            fault = errors.for_code(described["error_code"])
-            if fault is errors.UnknownTopicOrPartitionError:
-                return None
-            if fault is not errors.NoError:
-                raise fault(topic)
-        return TopicFacts(str(described.get("topic_id") or "").replace("-", ""), len(described["partitions"]))
+            return topic_facts(self._admin, topic)
 
     def commit(self, offsets: Mapping[Partition, int]) -> None:
         with suppress(errors.KafkaError):

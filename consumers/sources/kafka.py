@@ -28,6 +28,7 @@ from consumers.sources.source import (
 
 log = logging.getLogger(__name__)
 
+POSITION_PREFIX = "kafka:"
 BACKLOG_BATCH_SECONDS = 0.5
 BACKLOG_RECORDS = 2000
 OFFSET_COMMIT_SECONDS = 1.0
@@ -213,7 +214,7 @@ def _is_behind(lags: dict[str, int | None]) -> bool:
 
 
 def _name(partition: Partition) -> str:
-    return f"kafka:{partition}"
+    return f"{POSITION_PREFIX}{partition}"
 
 
 def _chunk(

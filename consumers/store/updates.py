@@ -46,10 +46,10 @@ def latest_update_id(store: Store) -> str:
     return newest[0][0].decode() if newest else "0-0"
 
 
-def read_updates(store: Store, after: str, wait_seconds: float | None = None) -> list[Update]:
-    """Updates since the one with that id, waiting for the first if asked to."""
+def read_updates(store: Store, after: str) -> list[Update]:
+    """Updates since the one with that id."""
     with store.redis() as client:
-        streams = client.xread({store.key(UPDATES): after}, block=wait_seconds and int(wait_seconds * 1000))
+        streams = client.xread({store.key(UPDATES): after})
     return [_update(*entry) for _, entries in streams for entry in entries]
 
 

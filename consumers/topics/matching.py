@@ -41,6 +41,9 @@ class Matches(NamedTuple):
     posts: Indices
     topics: Indices
 
+    def where(self, rows: Bools) -> Matches:
+        return Matches(self.posts[rows], self.topics[rows])
+
 
 class Scratch(NamedTuple):
     atom_seen_in: Indices  # [atoms] the last post that had it

@@ -50,9 +50,3 @@ def hash_span(text: Bytes, start: int, end: int) -> np.uint64:
     for position in range(start, end):
         value = hash_step(value, text[position])
     return value
-
-
-def hash_text(text: str) -> int:
-    """The hash of a token with this spelling."""
-    encoded = np.frombuffer(text.encode(), np.uint8)
-    return int(hash_span(encoded, 0, len(encoded)))

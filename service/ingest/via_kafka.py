@@ -6,7 +6,7 @@ from consumers.formats.decoder import Decoder
 from consumers.kafka.client import REQUEST_SECONDS, Partition
 from consumers.kafka.kafka_python import kafka_errors
 from consumers.kafka.placement import Position
-from consumers.sources.kafka import KafkaSource
+from consumers.sources.kafka import POSITION_PREFIX, KafkaSource
 from consumers.sources.source import Chunk, Poll, Source, StoredPositions
 from consumers.store.connection import Store
 from consumers.store.positions import move_position
@@ -86,7 +86,8 @@ class ViaKafka:
     def _lags(self, poll: Poll) -> dict[str, int | None]:
         """Asks for the log's ends: those that the consumer last heard may predate what was just sent."""
         offsets = {
-            chunk.partition.removeprefix("kafka:"): Position.parse(chunk.end).offset for chunk in poll.chunks
+            chunk.partition.removeprefix(POSITION_PREFIX): Position.parse(chunk.end).offset
+            for chunk in poll.chunks
         }
         with kafka_errors(self._settings):
             numbers = self._watcher.partitions_for_topic(self._topic)

@@ -15,7 +15,6 @@ from consumers.pipeline.counted import Counted
 from consumers.sources.files import WINDOW, FileSource
 from consumers.sources.source import Poll
 from consumers.store.transaction import Transaction
-from consumers.topics.matching import Matches
 from consumers.topics.preview import RECENT_POSTS
 from consumers.topics.topic import ALL
 from service.campaigns.campaign import Campaign
@@ -50,9 +49,7 @@ class FocusedRecorder(Recorder):
         wanted &= matches.topics == names.index(campaign.topic)
         wanted |= (matches.topics == names.index(ALL.name)) & (matches.posts < self._for_previews)
         self._for_previews -= len(counted.admitted.posts)
-        focused = replace(
-            counted, matches=Matches(*(each[wanted] for each in matches)), labels=counted.labels[wanted]
-        )
+        focused = replace(counted, matches=matches.where(wanted), labels=counted.labels[wanted])
         super().write_posts(transaction, focused, names, now)
 
 

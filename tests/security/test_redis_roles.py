@@ -118,7 +118,7 @@ def use_the_api(settings, store, now):
         ask("GET", f"/{page}")
     for thing in (f"silences/{silence['id']}", "campaigns/spring", "topics/love"):
         ask("DELETE", f"/{thing}")
-    first, *later = read_updates(store, "0-0", wait_seconds=0.1)
+    first, *later = read_updates(store, "0-0")
     assert later and updates_after(store, first.id, 100) == later
 
 

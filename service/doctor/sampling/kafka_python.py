@@ -3,9 +3,9 @@
 import time
 from contextlib import closing
 
-from kafka import KafkaAdminClient, KafkaConsumer, TopicPartition, errors
+from kafka import KafkaConsumer, TopicPartition
 
-from consumers.kafka.kafka_python import REQUEST_MS, kafka_errors
+from consumers.kafka.kafka_python import REQUEST_MS, admin_client, kafka_errors, topic_facts
 from consumers.kafka.settings import KafkaSettings, connection_options
 from service.doctor.sampling.sample import READ_SECONDS, Record, Sample, newest_offsets, sample_of
 
@@ -14,7 +14,6 @@ def take_sample(settings: KafkaSettings, topic: str) -> Sample | None:
     shared = {"client_id": "moodwire-doctor", "bootstrap_timeout_ms": REQUEST_MS} | connection_options(
         settings
     )
-    for_admin = {key: value for key, value in shared.items() if key in KafkaAdminClient.DEFAULT_CONFIG}
     fixed = {
         "group_id": settings.group_id,
         "enable_auto_commit": False,
@@ -23,14 +22,11 @@ def take_sample(settings: KafkaSettings, topic: str) -> Sample | None:
         "allow_auto_create_topics": False,
     }
     with kafka_errors(settings):
-        with closing(KafkaAdminClient(**for_admin)) as admin:
-            [described] = admin.describe_topics([topic])
-        fault = errors.for_code(described["error_code"])
-        if fault is errors.UnknownTopicOrPartitionError:
+        with closing(admin_client(shared)) as admin:
+            facts = topic_facts(admin, topic)
+        if facts is None:
             return None
-        if fault is not errors.NoError:
-            raise fault(topic)
-        everyone = [TopicPartition(topic, number) for number in range(len(described["partitions"]))]
+        everyone = [TopicPartition(topic, number) for number in range(facts.partitions)]
         with closing(KafkaConsumer(**shared | fixed)) as consumer:
             consumer.committed(everyone[0], timeout_ms=2 * REQUEST_MS)
             firsts = consumer.beginning_offsets(everyone, REQUEST_MS)

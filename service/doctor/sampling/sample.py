@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from consumers.kafka.client import needing_fast
 from consumers.kafka.settings import KafkaSettings
-from models.errors import MoodwireError
 
 SAMPLE_RECORDS = 500
 SAMPLE_PARTITIONS = 20
@@ -42,10 +42,6 @@ def take_sample(settings: KafkaSettings, topic: str) -> Sample | None:
         from service.doctor.sampling import kafka_python
 
         return kafka_python.take_sample(settings, topic)
-    try:
+    with needing_fast():
         from service.doctor.sampling import confluent
-    except ModuleNotFoundError as error:
-        raise MoodwireError(
-            'kafka.client = "confluent-kafka" needs Moodwire installed with its extra "fast".'
-        ) from error
     return confluent.take_sample(settings, topic)

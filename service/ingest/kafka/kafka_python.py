@@ -12,12 +12,12 @@ from contextlib import suppress
 from typing import Any
 from zlib import crc32
 
-from kafka import KafkaAdminClient, errors
+from kafka import errors
 from kafka.protocol.producer import ProduceRequest
 from kafka.record.default_records import DefaultRecordBatchBuilder
 
 from consumers.kafka.client import REQUEST_SECONDS
-from consumers.kafka.kafka_python import kafka_errors
+from consumers.kafka.kafka_python import admin_client, kafka_errors
 from consumers.kafka.settings import KafkaSettings, connection_options
 from service.ingest.kafka.producer import not_created, refused
 
@@ -67,10 +67,7 @@ class KafkaPythonProducer:
     def _connect(self) -> None:
         options = {"client_id": "moodwire", "bootstrap_timeout_ms": REQUEST_MS, "request_timeout_ms": 15_000}
         options |= connection_options(self._settings)
-        # kafka.options may hold some that only a consumer knows.
-        self._admin = KafkaAdminClient(
-            **{k: v for k, v in options.items() if k in KafkaAdminClient.DEFAULT_CONFIG}
-        )
+        self._admin = admin_client(options)
         (topic,) = self._admin.describe_topics([self._topic])
         if topic["error_code"] == errors.UnknownTopicOrPartitionError.errno:
             self._create_topic()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from consumers.kafka.client import needing_fast
 from consumers.kafka.settings import KafkaSettings
 from models.errors import MoodwireError
 
@@ -28,12 +29,8 @@ def connect(settings: KafkaSettings, topic: str, partitions: int) -> Producer:
         from service.ingest.kafka.kafka_python import KafkaPythonProducer
 
         return KafkaPythonProducer(settings, topic, partitions)
-    try:
+    with needing_fast():
         from service.ingest.kafka.confluent import ConfluentProducer
-    except ModuleNotFoundError as error:
-        raise MoodwireError(
-            'kafka.client = "confluent-kafka" needs Moodwire installed with its extra "fast".'
-        ) from error
     return ConfluentProducer(settings, topic, partitions)
 
 

@@ -87,14 +87,13 @@ class Backlog:
         """A step whose commit reaches Redis only after the next poll has returned."""
         polled = self.source.polled
 
-        class Late(Transaction):
-            def commit(self):
-                assert polled.wait(60)
-                return commit(self)
+        def late(transaction):
+            assert polled.wait(60)
+            return commit(transaction)
 
         polled.clear()
         with self.monkeypatch.context() as patch:
-            patch.setattr("consumers.pipeline.consumer.Transaction", Late)
+            patch.setattr(self.consumer, "_commit", late)
             return self.consumer.step()
 
     def finish(self, consumer=None):

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from models.text.scanner import tokenise
-from models.text.tokens import GLUED, NEW_LINE, SPACED, hash_text
+from models.text.tokens import GLUED, NEW_LINE, SPACED, hash_span
 
 MARKS = ("", "#", "@", "$", "emoji=", "face=", "link=", "sign=")
 
@@ -68,4 +68,6 @@ def test_posts_do_not_affect_each_other_and_spans_are_ordered(texts):
     assert shown(texts) == [shown([text])[0] for text in texts]
     assert (tokens.starts < tokens.ends).all()
     assert (tokens.ends[:-1] <= tokens.starts[1:]).all()
-    assert tokens.hashes.tolist() == [hash_text(tokens.spelling(i)) for i in range(len(tokens.kinds))]
+    assert tokens.hashes.tolist() == [
+        hash_span(tokens.text, *span) for span in zip(tokens.starts, tokens.ends, strict=True)
+    ]

@@ -29,6 +29,8 @@ EARNED_A_POST = 0.005
 # A backlog would have earned more had it been read live.
 EARNED_A_PAST_MINUTE, MOST_EARNED_A_POST, LIVE_MINUTES = 30, 0.25, 2
 SPENT_AT_ONCE = 1 / 3
+# A live stream spreads its savings over more batches, since a long commit delays every count.
+LIVE_PAUSE_SECONDS, SPENT_IN_A_LIVE_BATCH = 0.5, 800
 
 CROWD_SLOTS = 65_521
 CANDIDATES_FOR_EACH_REMOVAL = 3
@@ -92,6 +94,8 @@ class Sampler:
         past_minutes = max(int(np.count_nonzero(counted.minutes.topics == 0)) - LIVE_MINUTES, 0)
         earned = EARNED_A_SECOND * max(now - self._earned_until, 0) + EARNED_A_POST * posts
         earned += min(EARNED_A_PAST_MINUTE * past_minutes, MOST_EARNED_A_POST * posts)
+        if not past_minutes and 0 <= now - self._earned_until < LIVE_PAUSE_SECONDS:
+            wanted = min(wanted, max(SPENT_IN_A_LIVE_BATCH, int(posts * SPENT_AT_ONCE)))
         self._saved, self._earned_until = min(self._saved + earned, MOST_SAVED), now
         allowed = min(int(self._saved * SPENT_AT_ONCE), wanted)
         self._saved -= allowed

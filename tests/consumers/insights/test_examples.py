@@ -75,3 +75,11 @@ def test_a_sample_of_a_range_follows_where_its_posts_are(redis_url):
     sample = typical_examples(stack.store, "all", NEGATIVE, NOON, NOON + 6000, 100)
     assert 100 <= len(sample) <= 125
     assert sum(NOON + 3000 <= example.time < NOON + 3060 for example in sample) > 0.7 * len(sample)
+
+
+def test_a_live_rush_keeps_a_share_of_each_batch_and_a_burst_after_a_pause_all(stack, monkeypatch):
+    monkeypatch.setattr("consumers.pipeline.ledger.TIDY_SECONDS", 1e12)
+    for pause_seconds, expected in ((0, 3000), (1e6, 4000)):
+        monkeypatch.setattr("consumers.insights.sampling.LIVE_PAUSE_SECONDS", pause_seconds)
+        stack.feed([post(ANGRY)] * 3000)
+        assert count_entries(stack.store) == expected

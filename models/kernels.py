@@ -35,7 +35,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
 
     def on_start(self, _: object) -> None:
         if not self._said:
-            log.info("Compiling for this machine. It happens once, and takes up to half a minute.")
+            log.info("Compiling this command for this machine. It takes up to half a minute, once.")
         self._said = True
 
     def on_end(self, _: object) -> None:

@@ -16,6 +16,7 @@ from models.labels import SENTIMENTS
 from models.language.detection import Language
 from models.naive_bayes import NaiveBayes, WordModels
 from models.text.normaliser import normalise
+from models.text.scanner import tokenise
 from models.text.terms import Terms
 from models.text.tokens import Tokens
 
@@ -92,6 +93,10 @@ class Model:
         outputs = np.empty(posts, np.uint8), np.zeros((posts, 3), np.float32), np.zeros(posts, np.bool_)
         decide(sums, self._coefficients[classifier], readable, *outputs)
         return Scores(*outputs, words, unknown_words)
+
+    def warm_up(self) -> None:
+        """Does now whatever scoring builds or compiles on first use, for which it needs a misspelling."""
+        self.score(tokenise(["warming up befroe the first post"]))
 
     def perplexity(self, tokens: Tokens) -> float:
         """How surprising the posts are, per word, to Naive Bayes' mixture of classes. NaN without words."""

@@ -77,8 +77,7 @@ def topic_facts(admin: Any, topic: str) -> TopicFacts | None:
 
 def _hurry_partial_fetches(fetcher: Any) -> None:
     """A fetch leaves out the partitions whose records are still being polled. If the rest are idle the broker
-    holds it, and no other can be sent meanwhile, so one busy partition would crawl. Such a fetch mustn't wait.
-    """
+    holds it, and no other can be sent meanwhile, so a busy partition crawls. Such a fetch must not wait."""
     choose, usual_wait = fetcher._fetchable_partitions, fetcher.config["fetch_max_wait_ms"]
 
     def choose_and_set_wait() -> Any:

@@ -99,6 +99,7 @@ class Consumer:
         self._ledger.reload()
         self._windows.clear()
         self._agreement = agree(self._store, self._proposal, self._agreement, self.standby.loaded)
+        self._agreement.active.model.warm_up()
         self._clock = read_clock(self._store)
         return self._agreement
 

@@ -11,7 +11,6 @@ from consumers.store import announcement
 from consumers.store.connection import Store
 from consumers.store.heartbeats import LIVE_SECONDS, read_heartbeats
 from models.errors import MoodwireError
-from models.text.scanner import tokenise
 
 log = logging.getLogger(__name__)
 
@@ -45,8 +44,7 @@ class Standby:
         self._announcement_id, self.loaded = found, None
         if found:
             loaded = LoadedModel.parse(file, "the announced model")
-            # Whatever a model builds or compiles on first use is done here too.
-            loaded.model.score(tokenise(["warm up"]))
+            loaded.model.warm_up()
             self.loaded = loaded
             announcement.report_ready(self._store, found)
 

@@ -4,7 +4,6 @@ from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr, field_validator, model_validator
-from redis.connection import parse_url
 
 from consumers.probing import Address
 from consumers.tls import TlsSettings
@@ -83,4 +82,6 @@ class RedisSettings(TlsSettings):
 
 
 def _options_in(url: str) -> dict[str, Any]:
+    from redis.connection import parse_url  # slow to import, and `score` reads settings too
+
     return dict(parse_url(url))  # type: ignore[no-untyped-call]

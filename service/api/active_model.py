@@ -22,10 +22,13 @@ class ActiveModel:
     def refresh(self) -> None:
         version = read_config(self._store).model
         if version and version != self.current.version:
-            self.current = fetch_model(self._store, version).model
+            model = fetch_model(self._store, version).model
+            model.warm_up()
+            self.current = model
 
     def follow(self, stop: Event) -> None:
         """Keeps the model in hand while Redis is away or holds a damaged one."""
+        self.current.warm_up()
         while not stop.is_set():
             try:
                 self.refresh()

@@ -51,8 +51,8 @@ def _send_file(path: Path, options: FileOptions, settings: Settings, topic: str,
     from rich.markup import escape
     from rich.progress import Progress
 
+    from service.collector import tune_collector
     from service.ingest.files.sending import ingest_file
-    from service.roles import tune_collector
 
     tune_collector()
     with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:

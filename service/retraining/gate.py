@@ -37,7 +37,7 @@ class Verdict(NamedTuple):
 
 def too_few(count: int, settings: RetrainSettings) -> str | None:
     if count < settings.min_labels:
-        return f"Too few labels: {count} different texts, and the gate needs {settings.min_labels}."
+        return f"Too few labels: the gate needs {settings.min_labels} different texts, and has {count}."
     return None
 
 

@@ -92,9 +92,7 @@ def plain_post(posts: Posts, post: int) -> Document:
 def strongest_parts(explanation: Explanation) -> str:
     """A whole explanation is too long for a cell."""
     account = max(explanation.maxent, explanation.nb, key=lambda each: each.weight)
-    parts = sorted(
-        (part for part in account.parts if part.kind != "prior"), key=lambda part: -abs(part.score)
-    )
+    parts = sorted((part for part in account.parts if part.kind != "bias"), key=lambda part: -abs(part.score))
     return ", ".join(f"{part.feature} ({part.score:+.2f})" for part in parts[:PARTS_SHOWN])
 
 

@@ -4,7 +4,7 @@ import sys
 PROGRAM = """
 import threading
 import weakref
-from service.roles import tune_collector
+from service.collector import tune_collector
 
 class Batch: ...
 

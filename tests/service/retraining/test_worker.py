@@ -89,7 +89,7 @@ def test_a_retrain_is_due_by_count_schedule_recipe_or_request(state, changes, no
 def test_too_few_labels_are_recorded_and_enough_start_a_retrain(scene):
     assert scene.send(LESSON[:5]).turn() is None
     request_retrain(scene.store)
-    assert "Too few labels: 5" in scene.turn().reason
+    assert "and has 5." in scene.turn().reason
     decision = scene.send(LESSON).turn()
     assert (decision.promoted, decision.version) == (True, scene.active)
     assert scene.turn() is None

@@ -82,7 +82,7 @@ def test_explain_names_the_words():
     (line,) = lines_of(score("--explain", stdin=GOOD))
     assert "love" in [part["feature"] for part in line["explanation"]["maxent"]["parts"]]
     header, row = rows_of(score("--explain", "--format", "csv", stdin=GOOD).stdout_bytes)
-    assert header[-1] == "explanation" and "(+" in row[-1]
+    assert header[-1] == "explanation" and "(+" in row[-1] and "bias" not in row[-1]
 
 
 def test_the_settings_paths_are_used(folder):

@@ -1,6 +1,6 @@
 // Calls to the JSON API. Addresses are relative, so the pages work under a proxy's path too.
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(status, body) {
     super(describe(body?.detail) ?? `The server answered ${status}.`);
     Object.assign(this, { status, body });

@@ -6,7 +6,6 @@ from typing import BinaryIO
 
 import msgspec
 
-from consumers.formats.posts import Posts
 from models.explanation import Explanation
 from models.results import Probabilities, Results
 from service.scoring.scored import Scored
@@ -20,9 +19,11 @@ class Line(msgspec.Struct, gc=False, omit_defaults=True):
     explanation: Explanation | None = None
 
 
-def lines_of(posts: Posts, results: Results, explanations: Sequence[Explanation] | None) -> list[Line]:
-    ids = [post_id or None for post_id in posts.ids]
-    return list(map(Line, ids, posts.texts, *results, explanations or repeat(None), strict=False))
+def lines_of(
+    ids: list[str] | None, texts: list[str], results: Results, explanations: Sequence[Explanation] | None
+) -> list[Line]:
+    shown_ids = [post_id or None for post_id in ids] if ids else repeat(None)
+    return list(map(Line, shown_ids, texts, *results, explanations or repeat(None), strict=False))
 
 
 class JsonOutput:
@@ -31,5 +32,5 @@ class JsonOutput:
         self.encoder = msgspec.json.Encoder()
 
     def write(self, scored: Scored) -> None:
-        lines = lines_of(scored.posts, scored.results, scored.explanations)
+        lines = lines_of(scored.posts.ids, scored.posts.texts, scored.results, scored.explanations)
         self.stream.write(self.encoder.encode_lines(lines))

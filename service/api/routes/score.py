@@ -1,7 +1,6 @@
 """Scoring posts on request. The body is read by the decoder that the consumers use."""
 
-from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import msgspec
 from fastapi import APIRouter, Request, Response
@@ -9,8 +8,7 @@ from starlette.concurrency import run_in_threadpool
 
 from consumers.formats.decoder import Decoder
 from consumers.formats.fields import Fields
-from consumers.formats.outcomes import Post, Text
-from consumers.formats.posts import Decoded
+from consumers.formats.outcomes import Text
 from consumers.formats.repair import repair_json
 from consumers.topics.neutral_words import muted_tokens, phrases_of
 from models.blend import Classifier
@@ -25,8 +23,8 @@ from service.scoring.json_output import lines_of
 router = APIRouter(tags=["score"])
 
 MAX_POSTS, MAX_EXPLAINED_POSTS, MAX_EXPLAINED_CHARACTERS = 10_000, 100, 100_000
-# Scoring this much takes less time than handing it to a thread.
-INLINE_BYTES = 20_000
+# About 5 ms of work, for which a thread would hold the interpreter too.
+INLINE_BYTES = 200_000
 DECODER = Decoder(Fields())
 BODY = {
     "content": {"application/json": {"example": {"text": "not bad at all", "lang": "en"}}},
@@ -40,9 +38,17 @@ class Many(msgspec.Struct):
 
 
 class BareTexts(msgspec.Struct, forbid_unknown_fields=True):
-    """The usual large request, which has nothing for the decoder to recognise."""
+    """The usual request, which has nothing for the decoder to recognise."""
 
-    texts: Annotated[list[Text], msgspec.Meta(max_length=MAX_POSTS)]
+    text: Text | None = None
+    texts: list[Text] | None = None
+
+
+class Asked(NamedTuple):
+    texts: list[str]
+    ids: list[str] | None
+    langs: list[str] | None
+    is_list: bool
 
 
 class Query(msgspec.Struct, frozen=True):
@@ -87,35 +93,42 @@ async def score(request: Request) -> Response:
 def _answer(
     body: bytes, model: Model, classifier: Classifier | None, explain: bool, neutral_words: tuple[str, ...]
 ) -> bytes:
-    decoded, is_list = _decode(body)
-    for record, reason in decoded.rejected:
-        raise MoodwireError(f"Post {record + 1}: {reason}.")
-    posts = decoded.posts
-    if decoded.skipped:
-        raise MoodwireError("A delete, a notice or an empty record is no post, and can't be scored.")
-    _check_count(len(posts))
-    tokens = tokenise(posts.texts)
+    texts, ids, langs, is_list = _bare_texts(body) or _posts(body)
+    _check_count(len(texts))
+    tokens = tokenise(texts)
     muted = muted_tokens(tokens, phrases_of(neutral_words)) if neutral_words else None
-    results = result_columns(model.score(tokens, posts.langs, classifier=classifier, muted=muted))
+    results = result_columns(model.score(tokens, langs, classifier=classifier, muted=muted))
     explanations = None
     if explain:
-        if len(posts) > MAX_EXPLAINED_POSTS or sum(map(len, posts.texts)) > MAX_EXPLAINED_CHARACTERS:
+        if len(texts) > MAX_EXPLAINED_POSTS or sum(map(len, texts)) > MAX_EXPLAINED_CHARACTERS:
             raise MoodwireError(
                 f"At most {MAX_EXPLAINED_POSTS} posts and {MAX_EXPLAINED_CHARACTERS:,} characters "
                 "are explained at once."
             )
-        explanations = explanations_of(model, posts.texts, muted)
-    lines = lines_of(posts, results, explanations)
-    return msgspec.json.encode(lines[0] if not is_list and len(lines) == 1 else {"results": lines})
+        explanations = explanations_of(model, texts, muted)
+    lines = lines_of(ids, texts, results, explanations)
+    return msgspec.json.encode({"results": lines} if is_list else lines[0])
 
 
-def _decode(body: bytes) -> tuple[Decoded, bool]:
-    """The posts, and whether they came as a list."""
-    with suppress(ValueError, RecursionError):
-        texts = BARE_TEXTS.decode(body).texts
-        return DECODER.from_posts(list(map(Post, texts))), True
+def _bare_texts(body: bytes) -> Asked | None:
+    try:
+        bare = BARE_TEXTS.decode(body)
+    except ValueError, RecursionError:
+        return None
+    if bare.text is None:
+        return Asked(bare.texts, None, None, is_list=True) if bare.texts else None
+    return Asked([bare.text], None, None, is_list=False) if bare.texts is None else None
+
+
+def _posts(body: bytes) -> Asked:
     many = _records(body)
-    return DECODER.decode([body] if many is None else many), many is not None
+    decoded = DECODER.decode([body] if many is None else many)
+    for record, reason in decoded.rejected:
+        raise MoodwireError(f"Post {record + 1}: {reason}.")
+    if decoded.skipped:
+        raise MoodwireError("A delete, a notice or an empty record is no post, and can't be scored.")
+    posts = decoded.posts
+    return Asked(posts.texts, posts.ids, posts.langs, is_list=many is not None or len(posts) != 1)
 
 
 def _records(body: bytes) -> list[bytes] | None:

@@ -57,3 +57,14 @@ def test_a_topic_s_neutral_words_weigh_nothing_in_its_explanation(client):
 
     assert (read(), read(topic="bar")) == (("negative", True), ("neutral", False))
     assert client.post("/api/v1/score?topic=nope", json={"text": "hi"}).status_code == 404
+
+
+@pytest.mark.parametrize(
+    "text", [HAPPY, "", " ", "RT @a: fine &amp; good", "das ist nicht gut, aber egal", "\0"]
+)
+def test_bare_texts_get_what_the_decoder_would_give(client, text):
+    def answer(body):
+        return client.post("/api/v1/score", json=body).json()
+
+    assert answer({"text": text}) == answer({"text": text, "id": None})
+    assert answer({"texts": [text]}) == answer([text]) == {"results": [answer({"text": text})]}

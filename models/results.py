@@ -8,7 +8,7 @@ from msgspec import Struct
 from models.labels import LABELS, UNRATED
 from models.model import Scores
 
-DECIMALS = 6
+SCALE = np.float64(1e6)  # for six decimals
 
 
 class Probabilities(Struct, gc=False):
@@ -23,8 +23,11 @@ class Results(NamedTuple):
 
 
 def result_columns(scores: Scores) -> Results:
-    by_class = scores.probabilities.astype(np.float64).round(DECIMALS).T.tolist()
+    by_class = (np.rint(scores.probabilities.T * SCALE) / SCALE).tolist()
     probabilities: list[Probabilities | None] = list(map(Probabilities, *by_class, strict=True))
-    for post in (scores.labels == UNRATED).nonzero()[0].tolist():
-        probabilities[post] = None
-    return Results([LABELS[label] for label in scores.labels.tolist()], probabilities)
+    labels = scores.labels.tolist()
+    if UNRATED in labels:
+        probabilities = [
+            None if label == UNRATED else own for label, own in zip(labels, probabilities, strict=True)
+        ]
+    return Results([LABELS[label] for label in labels], probabilities)

@@ -19,6 +19,7 @@ from service.local.server import LOOPBACK, free_port
 BATCH = 10_000
 TURNS = 7
 HTTP_TURNS = 30
+LINE = b"not bad at all, definately"  # the misspelling needs every kernel
 
 
 def scoring(bench: Bench) -> Iterator[Row]:
@@ -68,14 +69,14 @@ def over_http(bench: Bench) -> Iterator[Row]:
 
 
 def starting(bench: Bench) -> Iterator[Row]:
-    cold = os.environ | {"NUMBA_CACHE_DIR": str(bench.folder / "kernels")}
+    cold = os.environ | {"NUMBA_CACHE_DIR": str(bench.folder / "kernels"), "PYTHONDONTWRITEBYTECODE": ""}
     yield (
         "`score` of one line, compiling the kernels",
-        f"{seconds_to_run([*MOODWIRE, 'score'], cold, b'hi'):.1f} s",
+        f"{seconds_to_run([*MOODWIRE, 'score'], cold, LINE):.1f} s",
         "",
     )
     for name, arguments in {"`score` of one line": ["score"], "`--help`": ["--help"]}.items():
-        seconds = statistics.median(seconds_to_run([*MOODWIRE, *arguments], cold, b"hi") for _ in range(5))
+        seconds = statistics.median(seconds_to_run([*MOODWIRE, *arguments], cold, LINE) for _ in range(5))
         yield name, f"{seconds:.2f} s", ""
     topic = bench.rig.filled_topic([{"text": "hello"}])
     environment = bench.rig.environment(topic, "kafka-python", bench.topics)

@@ -9,14 +9,17 @@ from models.arrays import Hashes, Integers
 from models.kernels import kernel
 
 NO_ID = np.uint64(0)
+IDS_AT_ONCE = 1000  # so that they stay in the processor's cache
 FACTOR = np.uint64(0x9E3779B97F4A7C15)
 
 
 def hash_ids(ids: Sequence[str]) -> Hashes:
     """NO_ID for the empty string, and never for another."""
-    characters = np.frombuffer("".join(ids).encode("utf-32-le"), "<u4")
     hashes = np.empty(len(ids), np.uint64)
-    _hash_runs(characters, np.fromiter(map(len, ids), np.int64, len(ids)), hashes)
+    for first in range(0, len(ids), IDS_AT_ONCE):
+        some = ids[first : first + IDS_AT_ONCE]
+        characters = np.frombuffer("".join(some).encode("utf-32-le"), "<u4")
+        _hash_runs(characters, np.fromiter(map(len, some), np.int64, len(some)), hashes[first:])
     return hashes
 
 

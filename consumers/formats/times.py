@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, tzinfo
+from itertools import groupby
 from math import nan
 
 import numpy as np
@@ -50,6 +51,8 @@ def milliseconds(times: Sequence[datetime | float | None], zone: tzinfo) -> Inte
     """NO_TIME for a time that is missing, before 1970 or absurdly late."""
     if not any(times):
         return np.full(len(times), NO_TIME)
+    # In a busy stream neighbours mostly share their second, and comparing is far quicker than converting.
+    runs = [(time, len(list(same))) for time, same in groupby(times)]
     seconds = np.array(
         [
             nan
@@ -57,10 +60,10 @@ def milliseconds(times: Sequence[datetime | float | None], zone: tzinfo) -> Inte
             else (time if time.tzinfo else time.replace(tzinfo=zone)).timestamp()
             if isinstance(time, datetime)
             else counted_seconds(time)
-            for time in times
+            for time, _ in runs
         ],
         np.float64,
-    )
+    ).repeat([length for _, length in runs])
     plausible = (seconds > 0) & (seconds < LATEST_SECONDS)
     # Rounded before it is cut, as the nearest float may lie just below a whole millisecond.
     return np.where(plausible, np.rint(seconds * 1e6), 1000 * NO_TIME).astype(np.int64) // 1000

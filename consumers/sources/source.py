@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 # Reads the positions stored in Redis, by partition.
 StoredPositions = Callable[[], dict[str, str]]
 
-MAX_BATCH_BYTES = 16_000_000
+MAX_BATCH_BYTES = 8_000_000
 LIVE_BATCH_SECONDS = 0.1
 IDLE_POLL_SECONDS = 0.5
 

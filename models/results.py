@@ -8,7 +8,8 @@ from msgspec import Struct
 from models.labels import LABELS, UNRATED
 from models.model import Scores
 
-SCALE = np.float64(1e6)  # for six decimals
+DECIMALS = 6
+SCALE = np.float64(10**DECIMALS)
 
 
 class Probabilities(Struct, gc=False):

@@ -29,7 +29,7 @@ ENV_PREFIX = "MOODWIRE_"
 
 class ConsumerSettings(Section):
     id_window: int = Field(default=1_000_000, ge=1, le=100_000_000)
-    batch_records: int = Field(default=24_000, ge=1, le=200_000)
+    batch_records: int = Field(default=20_000, ge=1, le=200_000)
 
 
 class ModelSettings(Section):

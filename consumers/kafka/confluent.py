@@ -85,8 +85,8 @@ class ConfluentClient:
             "max.partition.fetch.bytes": PARTITION_FETCH_BYTES,
             # By default a full queue stops fetching for a second, in which we would empty it and idle.
             "fetch.queue.backoff.ms": 10,
-            "queued.min.messages": 50_000,
-            "queued.max.messages.kbytes": 32_000,
+            "queued.min.messages": 25_000,
+            "queued.max.messages.kbytes": 16_000,
             "topic.metadata.refresh.interval.ms": METADATA_SECONDS * 1000,
             "reconnect.backoff.max.ms": 2000,
         }

@@ -26,6 +26,7 @@ from consumers.kafka.client import (
     TopicFacts,
 )
 from consumers.kafka.diagnosis import credentials_refused, denied, unreachable
+from consumers.kafka.kafka_python_fetching import adjust
 from consumers.kafka.settings import KafkaSettings, connection_options
 from models.errors import MoodwireError
 
@@ -75,20 +76,6 @@ def topic_facts(admin: Any, topic: str) -> TopicFacts | None:
     return TopicFacts(str(described.get("topic_id") or "").replace("-", ""), len(described["partitions"]))
 
 
-def _hurry_partial_fetches(fetcher: Any) -> None:
-    """A fetch leaves out the partitions whose records are still being polled. If the rest are idle the broker
-    holds it, and no other can be sent meanwhile, so a busy partition crawls. Such a fetch must not wait."""
-    choose, usual_wait = fetcher._fetchable_partitions, fetcher.config["fetch_max_wait_ms"]
-
-    def choose_and_set_wait() -> Any:
-        chosen = choose()
-        is_partial = len(chosen) < len(fetcher._subscriptions.fetchable_partitions())
-        fetcher.config["fetch_max_wait_ms"] = 0 if is_partial else usual_wait
-        return chosen
-
-    fetcher._fetchable_partitions = choose_and_set_wait
-
-
 class KafkaPythonClient(ConsumerRebalanceListener):  # type: ignore[misc]
     def __init__(self, settings: KafkaSettings) -> None:
         self.rebalances = 0
@@ -124,7 +111,7 @@ class KafkaPythonClient(ConsumerRebalanceListener):  # type: ignore[misc]
             on_failure.pop_all()
             # The library takes this option, but doesn't pass it on to the part that asks for metadata.
             self._consumer._manager.cluster.config["allow_auto_create_topics"] = False
-            _hurry_partial_fetches(self._consumer._fetcher)
+            adjust(self._consumer._fetcher)
             self._consumer.subscribe(list(settings.topics), listener=self)
 
     def on_partitions_revoked(self, revoked: Iterable[TopicPartition]) -> None:

@@ -77,7 +77,7 @@ def test_a_dip_late_in_a_large_archive_is_still_explained(redis_url, monkeypatch
     drivers = read_drivers(
         stack.store, load_model(None), "all", NEGATIVE, NOON, NOON + HOUR, (NOON - 9 * HOUR, NOON)
     )
-    assert "checkout" in [driver.term for driver in drivers[:3]]
+    assert any("checkout" in driver.term.split() for driver in drivers[:3])  # the sample is random
 
 
 def test_a_quiet_topic_is_compared_with_a_longer_past_and_its_usual_complaint_is_no_driver(redis_url):

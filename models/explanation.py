@@ -2,11 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
-from models.arrays import Bools, Doubles
+from models.arrays import Bools, Doubles, Singles
 from models.blend import MAXENT, NB
 from models.labels import SENTIMENTS
 from models.model import Model
@@ -94,12 +94,12 @@ def _terms(model: Model, tokens: Tokens, terms: Terms, post: int) -> list[Term]:
 
 
 def _parts(model: Model, values: dict[int, float] | dict[int, int], column: int) -> list[Part]:
+    weights = model.weights[list(values), column : column + 3].astype(np.float64)
+    scores = _spelt_out(model, np.array(list(values.values()))[:, None] * weights)
     parts = []
-    for feature, value in values.items():
-        weights = model.weights[feature, column : column + 3].astype(np.float64)
-        if weights.any():
-            kind, name = model.space.describe(feature)
-            parts.append(Part(name, kind, round(value, DECIMALS), *_spelt_out(model, value * weights)))
+    for (feature, value), score in compress(zip(values.items(), scores, strict=True), weights.any(axis=1)):
+        kind, name = model.space.describe(feature)
+        parts.append(Part(name, kind, round(value, DECIMALS), *score))
     return parts
 
 
@@ -108,20 +108,21 @@ def _ngram_parts(model: Model, terms: Terms) -> list[list[Part]]:
     models = model.word_models
     parts: list[list[Part]] = [[] for _ in terms.first_term[1:]]
     if models.ngrams.order > 1:
-        for key, post, logs in zip(*models.predict(terms), strict=True):
-            parts[post].append(
-                Part(models.describe(int(key), model.space), "ngram", 1, *_spelt_out(model, logs))
-            )
+        keys, posts, logs = models.predict(terms)
+        for key, post, score in zip(keys.tolist(), posts, _spelt_out(model, logs), strict=True):
+            parts[post].append(Part(models.describe(key, model.space), "ngram", 1, *score))
     return parts
 
 
 def _account(model: Model, scores: Doubles, weight: float, parts: list[Part]) -> Account:
-    score, by_class = _spelt_out(model, scores)
+    [(score, by_class)] = _spelt_out(model, scores[None])
     label = max(by_class, key=lambda name: (by_class[name], name == "neutral"))
     return Account(label, score, by_class, round(weight, DECIMALS), parts)
 
 
-def _spelt_out(model: Model, scores: Doubles) -> tuple[float, dict[str, float]]:
-    own = {name: float(scores[SENTIMENTS.index(name)]) for name in model.classes}
-    ratio = own[model.classes[-1]] - own[model.classes[0]]
-    return round(ratio, DECIMALS), {name: round(score, DECIMALS) for name, score in own.items()}
+def _spelt_out(model: Model, scores: Doubles | Singles) -> list[tuple[float, dict[str, float]]]:
+    """For each row of three classes: the last of the model's against its first, and each by name."""
+    own = scores[:, [SENTIMENTS.index(name) for name in model.classes]].astype(np.float64)
+    ratios = (own[:, -1] - own[:, 0]).round(DECIMALS).tolist()
+    by_class = [dict(zip(model.classes, row, strict=True)) for row in own.round(DECIMALS).tolist()]
+    return list(zip(ratios, by_class, strict=True))

@@ -36,8 +36,8 @@ def stream(trial: Trial) -> Iterator[Measured]:
         rig.new_topic(), "kafka-python", keyword_topics(trial.bench.tweets, topics)
     )
     path, unreadable = trial.posts_file(".jsonl"), max(posts // UNREADABLE_SHARE, 1)
-    with path.open("ab") as file:
-        file.write(b'{"broken": \n' * unreadable)
+    first, rest = path.read_bytes().split(b"\n", 1)  # early, or `doctor` would find nothing else
+    path.write_bytes(first + b"\n" + b'{"broken": \n' * unreadable + rest)
     yield "`ingest`, JSON Lines", posts, "posts", trial.run("ingest", path)
     with rig.running([*MOODWIRE, "consume"], trial.environment) as consumer:
         rig.wait_until(consumer, lambda: rig.counted() == posts)

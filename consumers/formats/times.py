@@ -49,8 +49,6 @@ def counted_seconds(count: float) -> float:
 
 def milliseconds(times: Sequence[datetime | float | None], zone: tzinfo) -> Integers:
     """NO_TIME for a time that is missing, before 1970 or absurdly late."""
-    if not any(times):
-        return np.full(len(times), NO_TIME)
     # In a busy stream neighbours mostly share their second, and comparing is far quicker than converting.
     runs = [(time, len(list(same))) for time, same in groupby(times)]
     seconds = np.array(

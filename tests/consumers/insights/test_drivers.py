@@ -1,4 +1,5 @@
 import random
+from functools import partial
 from itertools import chain
 
 import pytest
@@ -69,6 +70,9 @@ def test_a_negated_word_keeps_its_negator_and_steady_talk_has_no_drivers(redis_u
 
 def test_a_dip_late_in_a_large_archive_is_still_explained(redis_url, monkeypatch):
     monkeypatch.setattr(sampling, "MOST_SAVED", 1500)
+    # The same sample in every run, however slow the machine.
+    monkeypatch.setattr(sampling, "EARNED_A_SECOND", 0)
+    monkeypatch.setattr(sampling.np.random, "default_rng", partial(sampling.np.random.default_rng, 6))
     chance = random.Random(6)
     hours = [usual(chance, 100, NOON + hour * HOUR) for hour in range(-199, 1)]
     planted = [post(f"{text} {number}", at=NOON + 600) for text in VARIED for number in range(8)]
@@ -77,7 +81,7 @@ def test_a_dip_late_in_a_large_archive_is_still_explained(redis_url, monkeypatch
     drivers = read_drivers(
         stack.store, load_model(None), "all", NEGATIVE, NOON, NOON + HOUR, (NOON - 9 * HOUR, NOON)
     )
-    assert any("checkout" in driver.term.split() for driver in drivers[:3])  # the sample is random
+    assert "checkout" in [driver.term for driver in drivers[:3]]
 
 
 def test_a_quiet_topic_is_compared_with_a_longer_past_and_its_usual_complaint_is_no_driver(redis_url):

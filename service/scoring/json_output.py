@@ -5,6 +5,7 @@ from itertools import repeat
 from typing import BinaryIO
 
 import msgspec
+from msgspec.structs import replace
 
 from models.explanation import Explanation
 from models.results import Probabilities, Results
@@ -32,5 +33,9 @@ class JsonOutput:
         self.encoder = msgspec.json.Encoder()
 
     def write(self, scored: Scored) -> None:
-        lines = lines_of(scored.posts.ids, scored.posts.texts, scored.results, scored.explanations)
-        self.stream.write(self.encoder.encode_lines(lines))
+        lines = lines_of(scored.posts.ids, scored.posts.texts, scored.results, None)
+        if scored.explanations is None:
+            self.stream.write(self.encoder.encode_lines(lines))
+            return
+        for line, explanation in zip(lines, scored.explanations, strict=True):
+            self.stream.write(self.encoder.encode_lines([replace(line, explanation=explanation)]))

@@ -17,7 +17,7 @@ from consumers.files.stream import STANDARD_INPUT
 from consumers.formats.posts import Posts
 from models.blend import Classifier
 from models.errors import MoodwireError
-from models.explanation import explain
+from models.explanation import Explanation, explain
 from models.model import Model
 from models.results import result_columns
 from models.text.scanner import tokenise
@@ -26,6 +26,7 @@ from service.scoring.json_output import JsonOutput
 from service.scoring.scored import Scored
 
 BATCH_SIZE = 4096  # small enough to stay in the processor's cache
+EXPLAINED_AT_ONCE = 1024  # an explanation is a hundred times the size of its post
 
 
 @dataclass(frozen=True)
@@ -79,8 +80,13 @@ def scored_batches(batches: Iterable[FileBatch], model: Model, request: Request)
 def score_batch(batch: FileBatch, posts: Posts, model: Model, request: Request) -> Scored:
     scores = model.score(tokenise(posts.texts), posts.langs, classifier=request.classifier)
     return Scored(
-        batch, posts, result_columns(scores), explain(model, posts.texts) if request.explain else None
+        batch, posts, result_columns(scores), explained(model, posts.texts) if request.explain else None
     )
+
+
+def explained(model: Model, texts: list[str]) -> Iterator[Explanation]:
+    for first in range(0, len(texts), EXPLAINED_AT_ONCE):
+        yield from explain(model, texts[first : first + EXPLAINED_AT_ONCE])
 
 
 def warn(message: str) -> None:

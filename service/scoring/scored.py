@@ -1,5 +1,6 @@
 """A batch of a file with its results, as both kinds of output take it."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from consumers.files.batch import FileBatch
@@ -12,4 +13,4 @@ class Scored(NamedTuple):
     batch: FileBatch
     posts: Posts
     results: Results
-    explanations: list[Explanation] | None
+    explanations: Iterator[Explanation] | None  # made as they are read

@@ -98,6 +98,11 @@ def test_the_parts_of_an_explanation_add_up_to_the_score(model, classifier):
             assert sum(part.by_class[name] for part in account.parts) == pytest.approx(score, abs=1e-3)
 
 
+def test_a_post_is_explained_the_same_alone_and_in_a_large_batch(model):
+    texts, times = [*TEXTS, "love", "love it, love it, love"], POSTS_AT_ONCE // len(TEXTS)
+    assert explain(model, texts * times) == [explain(model, [text])[0] for text in texts] * times
+
+
 def test_an_explanation_shows_the_negation_scope(model):
     (explanation,) = explain(model, ["Isn't gooood, ok"])
     assert [(term.term, term.negated) for term in explanation.tokens] == [

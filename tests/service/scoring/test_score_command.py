@@ -11,6 +11,7 @@ from models.labels import LABELS, SENTIMENTS
 from models.model_file import load_model
 from models.text.scanner import tokenise
 from service.cli.app import app
+from service.scoring.run import EXPLAINED_AT_ONCE
 
 GOOD, BAD = "I love it, wonderful!", "I hate it, awful"
 
@@ -83,6 +84,13 @@ def test_explain_names_the_words():
     assert "love" in [part["feature"] for part in line["explanation"]["maxent"]["parts"]]
     header, row = rows_of(score("--explain", "--format", "csv", stdin=GOOD).stdout_bytes)
     assert header[-1] == "explanation" and "(+" in row[-1] and "bias" not in row[-1]
+
+
+def test_each_post_of_a_long_file_gets_its_own_explanation(folder):
+    texts = ["good", "bad", "bus"] * EXPLAINED_AT_ONCE
+    (folder / "posts.txt").write_text("\n".join(texts))
+    lines = lines_of(score("posts.txt", "--explain"))
+    assert [line["explanation"]["tokens"][0]["term"] for line in lines] == texts
 
 
 def test_the_settings_paths_are_used(folder):

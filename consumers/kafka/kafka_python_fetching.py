@@ -1,6 +1,7 @@
-"""Two changes to kafka-python's fetcher. It has no options for them, so both rest on its private parts."""
+"""Changes to kafka-python's fetcher. It has no options for them, so they rest on its private parts."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from kafka.consumer.fetcher import Fetcher
@@ -9,7 +10,7 @@ from kafka.record.default_records import DefaultRecord
 
 def adjust(fetcher: Any) -> None:
     _hurry_partial_fetches(fetcher)
-    fetcher.PartitionRecords = _PlainRecords
+    fetcher.PartitionRecords = partial(_PlainRecords, fetcher._subscriptions)
 
 
 def _hurry_partial_fetches(fetcher: Any) -> None:
@@ -26,7 +27,27 @@ def _hurry_partial_fetches(fetcher: Any) -> None:
     fetcher._fetchable_partitions = choose_and_set_wait
 
 
-class _PlainRecords(Fetcher.PartitionRecords):  # type: ignore[misc]
+class _MendedRecords(Fetcher.PartitionRecords):  # type: ignore[misc]
+    """The library's reader of a partition's fetched batches, without three faults that it has in 3.0.13."""
+
+    def __init__(self, subscriptions: Any, offset: int, partition: Any, *more: Any, **options: Any) -> None:
+        super().__init__(offset, partition, *more, **options)
+        # A fetch with no batches would leave the position with no epoch, and a later cut would go unseen.
+        self.leader_epoch = subscriptions.assignment[partition].position.leader_epoch
+
+    def _unpack_records(self, *arguments: Any) -> Iterator[Any]:
+        try:
+            yield from super()._unpack_records(*arguments)
+        except Exception:
+            self.drain()  # or the next poll would ask this spent reader for records, for ever
+            raise
+
+    def _contains_abort_marker(self, batch: Any) -> bool:
+        # Compaction can leave a marker's batch empty, on which the library raises.
+        return bool(batch.records_count and super()._contains_abort_marker(batch))
+
+
+class _PlainRecords(_MendedRecords):
     """Gives records as the library parses them: copying each into a ConsumerRecord takes as long again.
 
     The library is shown each batch as one record, so checksums, transactions and epochs stay its work.

@@ -40,7 +40,8 @@ class Servers(NamedTuple):
 
 @contextmanager
 def running_servers(folder):
-    kafka = LocalKafka(folder / "kafka", extra_properties={"broker.session.timeout.ms": "2000"})
+    hurried = {"broker.session.timeout.ms": "2000", "log.cleaner.backoff.ms": "500"}
+    kafka = LocalKafka(folder / "kafka", extra_properties=hurried)
     with running_group(folder) as redis:
         try:
             with ThreadPoolExecutor() as threads:

@@ -70,17 +70,19 @@ class Alerter:
         feed = ledger.watches.get(ALL.name) or new_watch(ALL, 0)
         outcome.resolved += check_health(ledger.shared, feed, status, progress, now, self._settings)
         outcome.messages += [(channel, ended) for ended in outcome.resolved for channel in ended.channels]
-        announced = self._page(ledger, outcome, silences, now)
+        told = self._page(ledger, outcome, silences, now)
+        told += [ended for ended in outcome.resolved if ended.announced]
         for notice in new_matches(self._store, ledger.shared, silences, now, self._settings):
             add_reasons(self._store, notice, int(now) + MINUTE, with_drivers=False)
             outcome.messages += announce(notice, [], partial(self._same_trouble, int(now)), self._settings)
+            told.append(notice)
             # It goes straight into the history: there is no end to tell of.
             outcome.resolved.append(replace(notice, resolved_at=notice.fired_at))
 
         if ledger.commit(outcome):
             self._ledger = ledger
             metrics.note_turn(ledger.open_incidents(), feed.through, now)
-            for incident in (*announced, *(ended for ended in outcome.resolved if ended.announced)):
+            for incident in told:
                 log.info(
                     "Alert %s (%s, %s): %s.", incident.state, incident.topic, incident.kind, incident.summary
                 )

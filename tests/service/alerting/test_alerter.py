@@ -225,7 +225,8 @@ def test_channels_get_their_topics_and_severities(redis_url):
     assert [scene.sent(name) for name in routes] == [[FIRING], [("all", "sentiment", "firing")], []]
 
 
-def test_every_match_is_notified_at_once_and_then_rate_limited(redis_url):
+def test_every_match_is_notified_at_once_and_then_rate_limited(redis_url, caplog):
+    caplog.set_level("INFO", "service.alerting.alerter")
     scene = Scene(redis_url, topics={"acme": {"every_match": True}}).arrive(10, rate=0).turn()
     notified = []
     for _ in range(7):
@@ -236,6 +237,8 @@ def test_every_match_is_notified_at_once_and_then_rate_limited(redis_url):
         notified.append([incident.posts for incident in scene.turn().turn().incidents_sent()])
         scene.minute += 60
     assert notified == [[1], [], [], [], [], [5], []]
+    logged = [line.partition(":")[0] for line in caplog.messages if "match" in line]
+    assert logged == ["Alert firing (acme, match)"] * 2
 
 
 def test_a_backtest_of_stored_history_finds_what_was_paged_and_what_only_quarters_hold(redis_url):

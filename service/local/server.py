@@ -17,7 +17,9 @@ START_SECONDS = 600  # loading a large folder takes long, and a server that fail
 
 
 def free_port() -> int:
-    with socket.create_server((LOOPBACK, 0)) as listener:
+    """A closed connection lingers on it, so that for a minute the system gives it to nobody else."""
+    with socket.create_server((LOOPBACK, 0)) as listener, socket.create_connection(listener.getsockname()):
+        listener.accept()[0].close()
         return int(listener.getsockname()[1])
 
 

@@ -9,6 +9,7 @@ from redis import Redis
 from models.errors import MoodwireError
 from service.local.cache import cached_folder
 from service.local.redis import LocalRedis
+from service.local.server import free_port
 
 OWNER = """
 import sys, time, redis
@@ -48,6 +49,10 @@ def test_a_taken_port_is_reported_and_leaves_the_folder_free(tmp_path):
         LocalRedis(tmp_path, port=taken.getsockname()[1]).start()
     with LocalRedis(tmp_path) as server:
         assert Redis.from_url(server.url).ping()
+
+
+def test_a_free_port_is_not_given_again_before_its_server_starts():
+    assert len({free_port() for _ in range(400)}) == 400
 
 
 def test_the_cache_is_filled_once_and_afresh_after_a_failure(tmp_path, monkeypatch):

@@ -71,7 +71,8 @@ def test_an_idle_partition_does_not_hold_up_a_busy_one(group, monkeypatch):
     monkeypatch.setattr("consumers.kafka.kafka_python.PARTITION_FETCH_BYTES", 200_000)
     group.send(20_000)
     with group.member() as consumer:
-        step_until(consumer, lambda: outcomes(group.store).posts == 20_000, steps=100)
+        step_until(consumer, lambda: outcomes(group.store).posts, steps=600)  # joining may be slow
+        step_until(consumer, lambda: outcomes(group.store).posts == 20_000, steps=300)
 
 
 def test_redis_decides_where_to_resume_and_kafkas_offsets_only_follow(group):

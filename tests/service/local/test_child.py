@@ -9,11 +9,11 @@ from service.local.child import Child
 from tests.support.waiting import eventually
 
 PARENT = """
-import sys, time
+import os, sys, time
 from service.local.child import Child
 child = Child(["sh", "-c", sys.argv[1]])
 try:
-    print("ready", flush=True)
+    os.write(1, b"ready\\n")  # in one piece, as the child writes there too
     time.sleep(600)
 except KeyboardInterrupt:
     time.sleep(0.2)

@@ -79,7 +79,7 @@ def test_jetstream_outlasts_silence_refusals_errors_and_nonsense(waits):
 
 def test_a_cursor_older_than_the_replay_is_a_gap():
     with jetstream_server([skeet(1), STALL]) as server:
-        _, batches, _ = read(bluesky(server), 1, cursor=micros(-40 * 3600))
+        _, batches, _ = read(bluesky(server), 1, cursor=int((time.time() - 40 * 3600) * 1e6))
     assert "40 hours ago" in next(batch.gap for batch in batches if batch.gap).reason
 
 

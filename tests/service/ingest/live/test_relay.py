@@ -70,9 +70,8 @@ def test_while_kafka_is_away_no_cursor_moves_and_nothing_is_lost(tmp_path, redis
     file.write_text('{"id": 1, "text": "hi"}\n')
     with LocalKafka(tmp_path / "a földer") as kafka, jetstream_server(script, script) as server:
         servers = kafka.bootstrap_servers
-        relays = {
-            name: relay_settings(servers, redis_url, name, bluesky={"url": server.url}) for name in CLIENTS
-        }
+        bluesky = {"url": server.url, "idle_seconds": 600}  # a slow start must not drop the script
+        relays = {name: relay_settings(servers, redis_url, name, bluesky=bluesky) for name in CLIENTS}
 
         def cursors():
             return {saved_cursor(settings, topic) for topic, settings in relays.items()}

@@ -5,6 +5,7 @@ import { Scope } from "./core/scope.js";
 import { currentView, followLinks, linkTo } from "./core/view.js";
 import { distinct } from "./parts/alert_parts.js";
 import { problem } from "./parts/layout.js";
+import { fetchPlotly } from "./parts/plotly.js";
 import { feedSign, signs, totals } from "./parts/signs.js";
 
 const PAGES = { overview: "Overview", alerts: "Alerts", campaigns: "Campaigns", topics: "Topics", try: "Try it", models: "Models" };
@@ -26,6 +27,7 @@ async function showPage() {
   const [name, view] = [pageName(), currentView()];
   const focused = document.activeElement.id;
   document.title = `${view.campaign ?? view.topic ?? PAGES[name]} · Moodwire`;
+  if (name in DETAILS) fetchPlotly(); // these pages have a chart
   let content;
   try {
     const { default: page } = await import(`./pages/${name}.js`);

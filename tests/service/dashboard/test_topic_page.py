@@ -3,6 +3,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from models.labels import LABELS
 from tests.support.stack import ANGRY, HAPPY, NOON, post
 
 
@@ -26,6 +27,27 @@ def test_a_click_on_a_dip_shows_why_and_its_link_keeps_the_view(site, page, dip)
     expect(page.locator(".annotation-text")).to_have_text(["data begins"])
     page.go_back()
     expect(page.get_by_role("heading", name="Last hour, by minute")).to_be_visible()
+
+
+def test_the_charts_script_is_fetched_at_once_and_not_run_before_the_figures_are_shown(site, page):
+    shown = site([post(f"acme {HAPPY}")])
+    page.route("**/series?*", lambda route: None)  # held until it is unrouted
+    with page.expect_request_finished(lambda request: request.url.endswith("plotly.min.js")):
+        shown.open("?topic=acme")
+    expect(page.locator("main code")).to_have_text("acme")
+    assert page.locator("script[src*=plotly]").count() == 0
+    page.unroute("**/series?*")
+    expect(page.locator(".barlayer .trace")).to_have_count(len(LABELS))
+
+
+def test_without_the_charts_script_the_figures_stay_and_the_next_view_tries_again(site, page):
+    page.route("**/plotly.min.js", lambda route: route.abort())
+    site([post(f"acme {HAPPY}")]).open("?topic=acme")
+    expect(page.get_by_text("The chart's script could not be loaded.")).to_be_visible()
+    expect(page.locator(".figure.posts")).to_have_text("1")
+    page.unroute("**/plotly.min.js")
+    page.get_by_role("link", name="All", exact=True).click()
+    expect(page.locator(".barlayer .trace")).to_have_count(len(LABELS))
 
 
 def test_days_follow_the_chosen_zone_through_a_change_of_the_clocks(site, page):

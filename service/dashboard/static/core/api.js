@@ -15,7 +15,16 @@ export function queryString(values) {
 
 export const apiUrl = (path, query = {}) => `api/v1/${path}${queryString(query)}`;
 export const topicPath = (name, part) => `topics/${encodeURIComponent(name)}${part ? `/${part}` : ""}`;
-export const get = (path, query) => call(apiUrl(path, query));
+
+const reads = new Set();
+/** Settles when the reads now under way have. */
+export const answered = () => Promise.allSettled(reads);
+
+export function get(path, query) {
+  const read = call(apiUrl(path, query)).finally(() => reads.delete(read));
+  reads.add(read);
+  return read;
+}
 
 export function send(method, path, body, query) {
   return call(apiUrl(path, query), { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });

@@ -1,21 +1,32 @@
 // Plotly's script, loaded only by pages with a chart, and what all charts share.
+import { answered } from "../core/api.js";
 import { h } from "../core/dom.js";
 
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisDragHandles: false };
-let loading;
+const SCRIPT = "plotly/plotly.min.js";
+const MOST_WAIT_MS = 500;
+let fetching, loading;
 
 export const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 /** Plotly reads tags in its labels. */
 export const asText = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
 
-function load() {
-  return (loading ??= new Promise((onload, fail) => {
+/** The browser fetches and parses the script in the background, and doesn't run it yet. */
+export function fetchPlotly() {
+  fetching ??= document.head.appendChild(h("link", { rel: "preload", as: "script", href: SCRIPT }));
+}
+
+/** Running the script freezes the page for most of a second, so the figures and posts are painted first. */
+async function load() {
+  await Promise.race([answered(), new Promise((done) => setTimeout(done, MOST_WAIT_MS))]);
+  await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+  await new Promise((onload, fail) => {
     const onerror = () => {
       loading = null;
       fail(new Error("The chart's script could not be loaded."));
     };
-    document.head.append(h("script", { src: "plotly/plotly.min.js", onload, onerror }));
-  }));
+    document.head.append(h("script", { src: SCRIPT, onload, onerror }));
+  });
 }
 
 /**
@@ -33,7 +44,6 @@ export function keepDrawn(scope, plot, figure, onFirstDraw = () => {}) {
     if (!drawn) onFirstDraw();
     drawn = picture;
   };
-  load().catch(() => {}); // while the figures are fetched; a failure is told when they are to be drawn
   const closing = new AbortController();
   const resizing = new ResizeObserver(() => requestAnimationFrame(draw));
   plot.addEventListener("pointerdown", () => (pressed = true));
@@ -47,7 +57,7 @@ export function keepDrawn(scope, plot, figure, onFirstDraw = () => {}) {
   });
   return async () => {
     if (!ready) {
-      const failure = await load().then(() => null, (error) => error.message);
+      const failure = await (loading ??= load()).then(() => null, (error) => error.message);
       if (!drawn) plot.textContent = failure;
       ready = !failure;
     }

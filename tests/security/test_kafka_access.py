@@ -15,6 +15,7 @@ from consumers.store.connection import Store
 from consumers.store.labels import read_all_labels
 from consumers.topics.editing import add_topic
 from consumers.topics.topic import TopicSettings
+from models.errors import MoodwireError
 from service.consuming import build_consumer
 from service.doctor.examination import examine_settings
 from service.filling import fill_from_kafka
@@ -100,9 +101,8 @@ def test_other_ways_to_sign_in_serve_ingest_and_consume(broker, redis_url, posts
 def test_a_consumer_goes_on_with_a_replaced_token_file_after_its_first_token_ends(broker, tmp_path, client):
     topic, file, seen = broker.topic(), tmp_path / "token", []
     broker.allow(topic, kafka_grants("consume", topic, topic))
+    file.touch()
     access = broker.over_sasl(sasl_mechanism="OAUTHBEARER", oauth_token_file=file)
-    file.write_text(token_for(topic, seconds=5) + "\n")
-    ends_at = time.monotonic() + 5
 
     def read():
         with suppress(Outage):
@@ -110,8 +110,16 @@ def test_a_consumer_goes_on_with_a_replaced_token_file_after_its_first_token_end
         return seen
 
     kafka = KafkaSettings(**access, topics=[topic], group_id=topic, client=client)
-    with closing(KafkaSource(kafka, dict)) as source:
-        read()
+    for seconds in 5, 30:  # on a busy machine the short one may end before it is used
+        file.write_text(token_for(topic, seconds) + "\n")
+        ends_at, source = time.monotonic() + seconds, KafkaSource(kafka, dict)
+        with suppress(MoodwireError):
+            source.poll(10)
+            break
+        source.close()
+    else:
+        pytest.fail("could not sign in with the first token")
+    with closing(source):
         file.write_text(token_for(topic))
         eventually(lambda: read() or time.monotonic() > ends_at + 0.5)
         produce(broker.plain, topic, [b"later"])

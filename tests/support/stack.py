@@ -52,11 +52,12 @@ def post(text, id=None, at=NOON, **more):
 def produce(servers, topic, values, partition=None, **options):
     """Values are bytes or (key, bytes)."""
     producer = KafkaProducer(bootstrap_servers=servers, linger_ms=20, batch_size=200_000, **options)
-    for value in values:
-        key, value = value if isinstance(value, tuple) else (b"key", value)
-        producer.send(topic, value, key=key, partition=partition)
+    pairs = (value if isinstance(value, tuple) else (b"key", value) for value in values)
+    sent = [producer.send(topic, value, key=key, partition=partition) for key, value in pairs]
     producer.flush()
     producer.close()
+    for record in sent:
+        record.get()  # a refusal would otherwise show only as a wait that never ends
 
 
 class ListSource:

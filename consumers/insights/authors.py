@@ -13,15 +13,20 @@ import numpy as np
 from consumers.buckets import DAY, QUARTER, ceil_to, floor_to
 from consumers.hashing import NO_ID, hash_ids
 from consumers.pipeline.counted import Counted
-from consumers.store.authors import KEPT_WITH, VALUE_BITS, read_sketches
+from consumers.store.authors import (
+    ENTRY,
+    ENTRY_BITS,
+    KEPT_WITH,
+    REGISTERS,
+    VALUE_BITS,
+    highest_entries,
+    read_sketches,
+)
 from consumers.store.clock import read_clock
 from consumers.store.connection import Store
 from consumers.timeline import cover
 from models.arrays import Bools, Hashes, Integers
 
-ENTRY = np.dtype("<u2")
-ENTRY_BITS = 16
-REGISTERS = 1 << (ENTRY_BITS - VALUE_BITS)
 BUCKET_BITS = 28
 SENT_SLOTS = 1_048_573
 
@@ -75,11 +80,9 @@ def entries_of(hashes: Hashes) -> Integers:
 
 
 def estimate(sketch: bytes) -> int:
-    entries = np.frombuffer(sketch, ENTRY)
-    values = np.zeros(REGISTERS)
-    np.maximum.at(values, entries >> VALUE_BITS, entries % (1 << VALUE_BITS))
-    raw = 0.7213 / (1 + 1.079 / REGISTERS) * REGISTERS**2 / np.exp2(-values).sum()
-    empty = REGISTERS - np.count_nonzero(values)
+    values = highest_entries(sketch) % (1 << VALUE_BITS)
+    empty = REGISTERS - len(values)
+    raw = 0.7213 / (1 + 1.079 / REGISTERS) * REGISTERS**2 / (float((0.5**values).sum()) + empty)
     return round(REGISTERS * math.log(REGISTERS / empty) if empty and raw <= 3 * REGISTERS else raw)
 
 

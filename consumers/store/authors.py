@@ -2,14 +2,21 @@
 it is compacted. An entry is a HyperLogLog register's number and a value for it; the highest value counts."""
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import batched
+
+import numpy as np
+from numpy.typing import NDArray
 
 from consumers.buckets import DAY, MINUTE, QUARTER, STORED_STEPS
 from consumers.store.clock import keep_until
 from consumers.store.connection import Store
-from consumers.store.transaction import MAX_ITEMS, Transaction
+from consumers.store.transaction import Transaction
 
-VALUE_BITS = 5
+ENTRY = np.dtype("<u2")
+ENTRY_BITS, VALUE_BITS = 16, 5
+REGISTERS = 1 << (ENTRY_BITS - VALUE_BITS)
 COMPACTED_AT_BYTES = 12_000
+COMPACTED_AT_ONCE = 500
 # A sketch is far larger than a count, so each step is kept only as long as the next finer step's counts.
 KEPT_WITH = {QUARTER: MINUTE, DAY: QUARTER}
 
@@ -27,12 +34,20 @@ def add_to_sketches(
     return list(ends)
 
 
+def highest_entries(sketch: bytes) -> NDArray[np.uint16]:
+    """One for each register that has any."""
+    entries, highest = np.frombuffer(sketch, ENTRY), np.zeros(REGISTERS, ENTRY)
+    np.maximum.at(highest, entries >> VALUE_BITS, entries)
+    return highest[highest > 0]
+
+
 def compact_sketches(store: Store, keys: Collection[str]) -> None:
-    full_keys = [store.key(key) for key in keys]
-    for first in range(0, len(full_keys), MAX_ITEMS):
-        store.run_script(
-            "compact_sketches", full_keys[first : first + MAX_ITEMS], [COMPACTED_AT_BYTES, 2**VALUE_BITS]
-        )
+    """The work is done here, as in Lua it would hold up every client of Redis for tenths of a second."""
+    for some in batched(map(store.key, keys), COMPACTED_AT_ONCE, strict=False):
+        sketches = store.run_script("long_strings", list(some), [COMPACTED_AT_BYTES])
+        if long := {key: sketch for key, sketch in zip(some, sketches, strict=True) if sketch}:
+            starts = [start for old in long.values() for start in (old, highest_entries(old).tobytes())]
+            store.run_script("replace_starts", list(long), starts)
 
 
 def read_sketches(store: Store, topic: str, buckets: Sequence[tuple[int, int]]) -> bytes:

@@ -5,10 +5,10 @@ import pytest
 from consumers.buckets import DAY, HOUR, QUARTER
 from consumers.hashing import hash_ids
 from consumers.insights.authors import ENTRY, count_authors, entries_of, estimate
-from consumers.store.authors import add_to_sketches, compact_sketches, read_sketches
+from consumers.store.authors import add_to_sketches, compact_sketches, highest_entries, read_sketches
 from consumers.store.connection import Store
 from consumers.store.transaction import Transaction
-from tests.support.stack import NOON, Stack, post, settings_for
+from tests.support.stack import NOON, Stack, empty, post, settings_for
 
 
 def sketch_of(count, name="user"):
@@ -29,6 +29,33 @@ def test_compacting_bounds_a_sketch_and_keeps_its_estimate(redis_url):
     compact_sketches(store, keys)
     compact = read_sketches(store, "all", [(DAY, 0)])
     assert (len(compact), estimate(compact)) == (4096, estimate(sketch))
+
+
+@pytest.mark.parametrize("meanwhile", ["appended", "compacted and appended", "deleted"])
+def test_compacting_undoes_nothing_that_another_consumer_does_meanwhile(redis_url, monkeypatch, meanwhile):
+    settings = settings_for(redis_url).redis
+    store, other = Store(settings), Store(settings)
+    first, later = sketch_of(50_000), sketch_of(50_000, "later")
+
+    def append(sketch):
+        transaction = Transaction(other)
+        keys = add_to_sketches(transaction, DAY, [("all", 0, sketch)])
+        transaction.commit()
+        return keys
+
+    def interrupted(name, *arguments):
+        if name == "replace_starts" and meanwhile == "deleted":
+            empty(other)
+        elif name == "replace_starts":
+            compact_sketches(other, keys if "compacted" in meanwhile else [])
+            append(later)
+        return other.run_script(name, *arguments)
+
+    keys = append(first)
+    monkeypatch.setattr(store, "run_script", interrupted)
+    compact_sketches(store, keys)
+    expected = b"" if meanwhile == "deleted" else highest_entries(first).tobytes() + later
+    assert read_sketches(store, "all", [(DAY, 0)]) == expected
 
 
 def test_an_author_counts_once_over_buckets_and_batches(redis_url):

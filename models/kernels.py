@@ -45,6 +45,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
 event.register("numba:compile", _CompileNotice())
 # Our loops are a word or a post long, so setting up vectors would cost more than they save.
 numba.config.LOOP_VECTORIZE = 0
+numba.config.SLP_VECTORIZE = 1  # but like steps side by side, as for each class, gain from them
 
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:

@@ -20,7 +20,8 @@ from models.text.scanner import tokenise
 from models.text.terms import Terms
 from models.text.tokens import Tokens
 
-POSTS_AT_ONCE = 2048  # so that what one stage writes is still in the cache for the next
+# Enough to repay bringing each stage's tables into the processor's cache; more would only take memory.
+TOKENS_AT_ONCE = 200_000
 VERSION_BYTES = 6
 
 
@@ -106,8 +107,10 @@ class Model:
         return float(np.exp(-total / len(predictions.keys))) if len(predictions.keys) else float("nan")
 
     def stretches(self, tokens: Tokens, muted: Bools | None = None) -> Iterator[Stretch]:
-        for first in range(0, len(tokens.first_token) - 1, POSTS_AT_ONCE):
-            part = tokens._replace(first_token=tokens.first_token[first : first + POSTS_AT_ONCE + 1])
+        posts = len(tokens.first_token) - 1
+        size = TOKENS_AT_ONCE * posts // (len(tokens.kinds) + posts + 1) + 1
+        for first in range(0, posts, size):
+            part = tokens._replace(first_token=tokens.first_token[first : first + size + 1])
             terms = normalise(part, self.space.vocabulary, muted)
             features = extract(terms, self.space)
             sums = np.empty((len(part.first_token) - 1, COLUMNS))

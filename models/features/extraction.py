@@ -44,7 +44,7 @@ def extract(terms: Terms, space: FeatureSpace) -> Features:
     posts, lexicon = len(terms.first_term) - 1, space.lexicon
     room = 2 * len(terms.ids) + posts * space.first_word
     features = Features(np.zeros(posts + 1, np.int32), np.empty(room, np.int32), np.empty(room, np.float32))
-    _extract(
+    longest = _extract(
         terms,
         bigram_keys(terms),
         space.bigram_slots,
@@ -55,9 +55,7 @@ def extract(terms: Terms, space: FeatureSpace) -> Features:
     )
     count = features.first_entry[-1]
     features = Features(features.first_entry, features.ids[:count], features.values[:count])
-    _zero_repeats(
-        features, space.first_word, np.zeros(4 << _longest_post(features.first_entry).bit_length(), np.int32)
-    )
+    _zero_repeats(features, space.first_word, np.zeros(4 << longest.bit_length(), np.int32))
     return features
 
 
@@ -93,12 +91,13 @@ def _extract(
     offsets: tuple[int, int],
     features: Features,
     cells: Singles,
-) -> None:
+) -> int:
+    """Returns the most entries that a post has."""
     first_term, words, marks, _ = terms
     first_value, columns, lexicon_values = lexicon
     first_word, first_bigram = offsets
     first_entry, ids, values = features
-    count = 0
+    count = longest = 0
     for post in range(len(first_term) - 1):
         ids[count], values[count] = BIAS, 1
         count += 1
@@ -136,14 +135,7 @@ def _extract(
                     values[count] = min(cells[cell, statistic], np.float32(LARGEST_STATISTIC))
                     cells[cell, statistic] = 0
                     count += 1
-        first_entry[post + 1] = count
-
-
-@kernel
-def _longest_post(first_entry: Indices) -> int:
-    longest = 0
-    for post in range(len(first_entry) - 1):
-        longest = max(longest, first_entry[post + 1] - first_entry[post])
+        first_entry[post + 1], longest = count, max(longest, count - first_entry[post])
     return longest
 
 

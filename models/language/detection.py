@@ -49,12 +49,13 @@ def _read(
     for post in range(len(readable)):
         evidence, words, unknown = 0.0, 0, 0
         for term in range(first_term[post], first_term[post + 1]):
-            prefetch(by_word, ids[min(term + AHEAD, len(ids) - 1)])
             token = sources[term]
             is_word = kinds[token] == WORD
-            words += is_word
+            words, unknown = words + is_word, unknown + (is_word & (marks[term] & UNRECOGNISED != 0))
+            if verdicts[post] != BY_TEXT:
+                continue
+            prefetch(by_word, ids[min(term + AHEAD, len(ids) - 1)])
             if marks[term] & UNRECOGNISED or (ids[term] == UNKNOWN and kinds[token] == HASHTAG):
-                unknown += is_word
                 script = 0
                 for position in range(starts[token], ends[token]):
                     script = max(script, text[position])

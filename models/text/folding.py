@@ -30,7 +30,6 @@ LARGEST_BATCH = 2**31 - 1
 # Composing takes quadratic time on a run of accents, so a long text is composed in pieces.
 PIECE_LENGTH = 500
 PIECE = re.compile(rf".{{1,{PIECE_LENGTH - 50}}}\S{{0,50}}", re.DOTALL)
-OPENING = np.array([[ord(" ")], [SPACE]], np.uint8)
 
 
 class Surprises(NamedTuple):
@@ -42,13 +41,14 @@ class Surprises(NamedTuple):
 
 def fold(texts: list[str]) -> tuple[Bytes, Bytes]:
     """The folded bytes and their traits: a space, then each text followed by a byte of the sort END."""
-    parts = [
-        _fold_some(texts[first : first + TEXTS_AT_ONCE]) for first in range(0, len(texts), TEXTS_AT_ONCE)
-    ]
-    folded = np.concatenate([OPENING, *parts], axis=1)
-    if (size := folded.shape[1]) > LARGEST_BATCH:
-        raise MoodwireError(f"{size:,} bytes of text are too many for one batch; the limit is 2 GB")
-    return folded[0], folded[1]
+    text, traits = bytearray(b" "), bytearray([SPACE])
+    for first in range(0, len(texts), TEXTS_AT_ONCE):
+        folded = _fold_some(texts[first : first + TEXTS_AT_ONCE])
+        text += folded[0].data
+        traits += folded[1].data
+    if len(text) > LARGEST_BATCH:
+        raise MoodwireError(f"{len(text):,} bytes of text are too many for one batch; the limit is 2 GB")
+    return np.frombuffer(text, np.uint8), np.frombuffer(traits, np.uint8)
 
 
 def _fold_some(texts: list[str], composed: bool = False, room: int = 0) -> Bytes:
@@ -65,7 +65,7 @@ def _fold_some(texts: list[str], composed: bool = False, room: int = 0) -> Bytes
             texts[post] = _composed(texts[post])
         composed = True
     elif size <= folded.shape[1]:
-        return folded[:, :size].copy()
+        return folded[:, :size]
     else:
         return _fold_some(texts, composed, room=size)
     return _fold_some(texts, composed)

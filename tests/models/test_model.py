@@ -3,7 +3,6 @@ import pytest
 
 from models.explanation import explain
 from models.labels import LABELS, UNRATED
-from models.model import POSTS_AT_ONCE
 from models.model_file import load_model
 from models.results import result_columns
 from models.text.scanner import tokenise
@@ -26,10 +25,11 @@ def labels(model, texts, langs=None, **options):
     return [LABELS[label] for label in model.score(tokenise(texts), langs, **options).labels]
 
 
-def test_a_post_scores_the_same_alone_and_in_a_large_batch(model):
+def test_a_post_scores_the_same_alone_and_in_a_large_batch(model, monkeypatch):
+    monkeypatch.setattr("models.model.TOKENS_AT_ONCE", 1000)
     alone = np.concatenate([model.score(tokenise([text])).probabilities for text in TEXTS])
-    together = model.score(tokenise(TEXTS * POSTS_AT_ONCE)).probabilities
-    assert together == pytest.approx(np.tile(alone, (POSTS_AT_ONCE, 1)), abs=1e-5)
+    together = model.score(tokenise(TEXTS * 1000)).probabilities
+    assert together == pytest.approx(np.tile(alone, (1000, 1)), abs=1e-5)
     assert alone.sum(axis=1) == pytest.approx(1, abs=1e-5)
 
 
@@ -98,8 +98,9 @@ def test_the_parts_of_an_explanation_add_up_to_the_score(model, classifier):
             assert sum(part.by_class[name] for part in account.parts) == pytest.approx(score, abs=1e-3)
 
 
-def test_a_post_is_explained_the_same_alone_and_in_a_large_batch(model):
-    texts, times = [*TEXTS, "love", "love it, love it, love"], POSTS_AT_ONCE // len(TEXTS)
+def test_a_post_is_explained_the_same_alone_and_in_a_large_batch(model, monkeypatch):
+    monkeypatch.setattr("models.model.TOKENS_AT_ONCE", 1000)
+    texts, times = [*TEXTS, "love", "love it, love it, love"], 200
     assert explain(model, texts * times) == [explain(model, [text])[0] for text in texts] * times
 
 

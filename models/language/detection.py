@@ -10,7 +10,7 @@ from models.language.tags import primary_language
 from models.prefetch import AHEAD, prefetch
 from models.text.characters import CAPITAL
 from models.text.terms import REWRITTEN, UNKNOWN, UNRECOGNISED, Terms
-from models.text.tokens import HASHTAG, WORD, Tokens
+from models.text.tokens import HASHTAG, WORD, Tokens, read_ahead
 
 BY_TEXT, OWN, FOREIGN = range(3)
 LEAST_EVIDENCE = -3.0  # a post below this is in another language
@@ -55,6 +55,7 @@ def _read(
             if verdicts[post] != BY_TEXT:
                 continue
             prefetch(by_word, ids[min(term + AHEAD, len(ids) - 1)])
+            read_ahead(tokens, token)
             if marks[term] & UNRECOGNISED or (ids[term] == UNKNOWN and kinds[token] == HASHTAG):
                 script = 0
                 for position in range(starts[token], ends[token]):

@@ -71,6 +71,7 @@ def _search(
     post, searches = 0, 0
     for number in range(len(suspects)):
         token = suspects[number]
+        _fetch_coming(tokens, suspects, number)
         while token >= tokens.first_token[post + 1]:
             post, searches = post + 1, 0
         first, last = tokens.first_token[post], tokens.first_token[post + 1]
@@ -90,6 +91,19 @@ def _search(
             doubt = DOUBT if is_doubtful(tokens, token, last) else 0.0
             as_typed = doubt - NEW_WORD_PER_LETTER * len(typed)
             meant[number] = _choose(dictionary, typed, count, before, after, as_typed, scratch)
+
+
+@inlined
+def _fetch_coming(tokens: Tokens, suspects: Indices, number: int) -> None:
+    """Suspects lie too far apart to be in the cache. First ask for a token, and then for its letters."""
+    near, far = suspects[min(number + 2, len(suspects) - 1)], suspects[min(number + 4, len(suspects) - 1)]
+    prefetch(tokens.starts, far)
+    prefetch(tokens.ends, far)
+    prefetch(tokens.hashes, far)
+    prefetch(tokens.kinds, far)
+    prefetch(tokens.gaps, far)
+    prefetch(tokens.text, tokens.starts[near])
+    prefetch(tokens.traits, tokens.starts[near])
 
 
 @inlined

@@ -4,7 +4,6 @@ import numpy as np
 
 from models.arrays import Bools, Bytes, Doubles, Hashes, Indices
 from models.kernels import kernel
-from models.prefetch import prefetch
 from models.text.characters import DIGIT, FOLLOWER
 from models.text.elongation import find_shortened
 from models.text.hash_table import ABSENT, find, look_ahead
@@ -22,12 +21,10 @@ from models.text.terms import (
     Terms,
     empty_terms,
 )
-from models.text.tokens import EMOJI, EMOTICON, HASHTAG, NEW_LINE, WORD, Tokens, hash_span
+from models.text.tokens import EMOJI, EMOTICON, HASHTAG, NEW_LINE, WORD, Tokens, hash_span, read_ahead
 
 # By kind of token: what stands for it, where its spelling says nothing of sentiment.
 PLACEHOLDER = np.array([ABSENT, ABSENT, SOME_USER, SOME_TICKER, ABSENT, ABSENT, SOME_LINK, ABSENT])
-# Few tokens' letters are read, too few for the processor to see that the text is read in order.
-TEXT_AHEAD = 256  # bytes
 
 
 def look_up(tokens: Tokens, slots: Hashes, pieces: Bytes, muted: Bools) -> tuple[Terms, Indices]:
@@ -58,8 +55,7 @@ def _look_up(
         after_hashtag = False
         for token in range(first_token[post], first_token[post + 1]):
             look_ahead(slots, hashes, token)
-            prefetch(text, starts[token] + TEXT_AHEAD)
-            prefetch(traits, ends[token] + TEXT_AHEAD)
+            read_ahead(tokens, token)
             kind = int(kinds[token])
             opens = after_hashtag | (gaps[token] == NEW_LINE) | (kind == EMOJI) | (kind == EMOTICON)
             mark = NEW_CLAUSE if opens else 0

@@ -15,6 +15,11 @@ def mark_scopes(terms: Terms, roles: Bytes, kinds: Bytes) -> None:
     first_term, ids, marks, sources = terms
     for post in range(len(first_term) - 1):
         first, last = first_term[post], first_term[post + 1]
+        present = 0
+        for term in range(first, last):
+            present |= roles[ids[term]]
+        if not present & (NEGATOR | CONTRAST | RETRACTION | DENIAL):  # as in most posts
+            continue
         scope, negator, unconceded, last_word = 0, NO_TERM, first, NO_TERM
         for term in range(first, last):
             role, mark = roles[ids[term]], marks[term]

@@ -6,12 +6,14 @@ import numpy as np
 
 from models.arrays import Bytes, Hashes, Indices
 from models.kernels import inlined
+from models.prefetch import prefetch
 
 # Kinds up to EMOJI are the ones that topic rules see.
 WORD, HASHTAG, HANDLE, CASHTAG, EMOJI, EMOTICON, LINK, PUNCTUATION = range(8)
 # What comes before a token. A post's first token is on a new line.
 GLUED, SPACED, NEW_LINE = range(3)
 
+TEXT_AHEAD = 256  # bytes
 HASH_START = np.uint64(0xCBF29CE484222325)
 HASH_FACTOR = np.uint64(0x100000001B3)
 
@@ -36,6 +38,14 @@ class Tokens(NamedTuple):
 
     def spelling(self, token: int) -> str:
         return self.text[self.starts[token] : self.ends[token]].tobytes().decode()
+
+
+@inlined
+def read_ahead(tokens: Tokens, token: int) -> None:
+    """Call it when going through tokens in order but reading the letters of few, too few for the processor to
+    see that the text is read in order."""
+    prefetch(tokens.text, tokens.starts[token] + TEXT_AHEAD)
+    prefetch(tokens.traits, tokens.ends[token] + TEXT_AHEAD)
 
 
 @inlined

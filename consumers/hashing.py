@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from models.arrays import Hashes, Integers
+from models.arrays import Hashes, Indices
 from models.kernels import kernel
+from models.text.code_points import code_points
 
 NO_ID = np.uint64(0)
 IDS_AT_ONCE = 1000  # so that they stay in the processor's cache
@@ -17,14 +18,12 @@ def hash_ids(ids: Sequence[str]) -> Hashes:
     """NO_ID for the empty string, and never for another."""
     hashes = np.empty(len(ids), np.uint64)
     for first in range(0, len(ids), IDS_AT_ONCE):
-        some = ids[first : first + IDS_AT_ONCE]
-        characters = np.frombuffer("".join(some).encode("utf-32-le"), "<u4")
-        _hash_runs(characters, np.fromiter(map(len, some), np.int64, len(some)), hashes[first:])
+        _hash_runs(*code_points(ids[first : first + IDS_AT_ONCE]), hashes[first:])
     return hashes
 
 
 @kernel
-def _hash_runs(characters: NDArray[np.uint32], lengths: Integers, hashes: Hashes) -> None:
+def _hash_runs(characters: NDArray[np.uint32], lengths: Indices, hashes: Hashes) -> None:
     position = 0
     for run in range(len(lengths)):
         value = np.uint64(lengths[run]) * FACTOR

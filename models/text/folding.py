@@ -22,6 +22,7 @@ from models.text.characters import (
     SPACE,
     CharacterTable,
 )
+from models.text.code_points import code_points
 
 TEXTS_AT_ONCE = 512  # so that their code points stay in the processor's cache
 FIRST_JAMO, LAST_JAMO = 0x1160, 0x11FF  # Korean vowels and finals, which compose as accents do
@@ -53,8 +54,7 @@ def fold(texts: list[str]) -> tuple[Bytes, Bytes]:
 
 def _fold_some(texts: list[str], composed: bool = False, room: int = 0) -> Bytes:
     """[2, bytes]: the text, and its traits."""
-    points = np.frombuffer(np.array("".join(texts)), np.uint32)
-    lengths = np.fromiter(map(len, texts), np.int32, len(texts))
+    points, lengths = code_points(texts)
     folded = np.empty((2, room or 4 * len(points) + len(texts)), np.uint8)
     found = Surprises(np.empty(len(points), np.int32), np.zeros(len(texts), np.bool_))
     size, unknowns = _fold(points, lengths, CHARACTERS.table, folded, found)

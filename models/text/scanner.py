@@ -45,22 +45,25 @@ MAY_START_FACE = tuple(FACE_STARTS)
 ENDS_LINK = tuple(b'"<>')
 TRAILS_LINK = tuple(b".,;:!?)'")
 HTTP = tuple(b"http")
+USUAL_TOKEN_BYTES, SPARE_TOKENS = 3, 100
 
 
 def tokenise(texts: list[str]) -> Tokens:
     text, traits = fold(texts)
-    room = len(text)  # a token has at least one byte
-    tokens = Tokens(
-        text=text,
-        first_token=np.zeros(len(texts) + 1, np.int32),
-        starts=np.empty(room, np.int32),
-        ends=np.empty(room, np.int32),
-        hashes=np.empty(room, np.uint64),
-        kinds=np.empty(room, np.uint8),
-        gaps=np.empty(room, np.uint8),
-        traits=traits,
-    )
-    count = _scan(tokens)
+    # A token may be one byte, but room for that many is seldom needed, and would soon all be resident.
+    for room in (len(text) // USUAL_TOKEN_BYTES + SPARE_TOKENS, len(text)):
+        tokens = Tokens(
+            text=text,
+            first_token=np.zeros(len(texts) + 1, np.int32),
+            starts=np.empty(room, np.int32),
+            ends=np.empty(room, np.int32),
+            hashes=np.empty(room, np.uint64),
+            kinds=np.empty(room, np.uint8),
+            gaps=np.empty(room, np.uint8),
+            traits=traits,
+        )
+        if (count := _scan(tokens)) < room:
+            break
     _, first_token, starts, ends, hashes, kinds, gaps, _ = tokens
     return Tokens(
         text, first_token, starts[:count], ends[:count], hashes[:count], kinds[:count], gaps[:count], traits
@@ -69,10 +72,11 @@ def tokenise(texts: list[str]) -> Tokens:
 
 @kernel
 def _scan(tokens: Tokens) -> int:
+    """Returns the number of tokens, and stops early if they fill the arrays."""
     text, first_token, starts, ends, hashes, kinds, gaps, traits = tokens
     post, count, gap = 0, 0, NEW_LINE
     position = len(text[:1])  # not a literal 1, for which numba would compile each callee once more
-    while position < len(text):
+    while position < len(text) and count < len(starts):
         sort = traits[position] & SORT
         if sort >= JOINER:
             gap = max(gap, NEW_LINE if sort >= NEWLINE else SPACED)

@@ -12,7 +12,7 @@ from consumers.store.transaction import Transaction
 from tests.support.stack import settings_for
 
 
-@pytest.mark.parametrize("size", [1, 7, 300, 3000])
+@pytest.mark.parametrize("size", [1, 2, 7, 255, 256, 3000])
 def test_window_agrees_with_a_plain_queue_across_batches_and_restarts(size, redis_url, monkeypatch):
     monkeypatch.setattr(seen_ids, "SEGMENT_IDS", 64)
     store, chance, queue = Store(settings_for(redis_url).redis), random.Random(size), deque(maxlen=size)
@@ -32,6 +32,12 @@ def test_window_agrees_with_a_plain_queue_across_batches_and_restarts(size, redi
         assert transaction.commit()
     with store.redis() as client:
         assert len(client.keys(store.key("seen:*"))) <= size // 64 + 2
+
+
+def test_hashes_that_differ_only_in_bits_that_the_table_lacks_are_told_apart():
+    window, alike = IdWindow(100, 0, np.empty(0, np.uint64)), np.arange(300, dtype=np.uint64) << 20 | 1
+    assert window.admit(alike).all()
+    assert window.admit(alike[::-1].copy()).tolist() == [False] * 100 + [True] * 200
 
 
 def test_posts_without_an_id_are_never_repeats():

@@ -54,6 +54,10 @@ def test_the_largest_expansion_fits():
     assert shown(["\ufdfa " * 1000]) == [" ".join(words)]
 
 
+def test_a_token_in_every_byte_fits():
+    assert tokenise(["a," * 1000, "b"]).first_token.tolist() == [0, 2000, 2001]
+
+
 def test_an_empty_batch_has_no_posts():
     assert tokenise([]).first_token.tolist() == [0]
 

@@ -9,8 +9,10 @@ import hashlib
 import logging
 import os
 import re
+import sys
 from collections.abc import Callable
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, cast
 
@@ -23,6 +25,7 @@ from models.unsigned_indices import Compiler
 log = logging.getLogger(__name__)
 
 
+BLAS = "scipy.linalg.cython_blas"
 ROOT = Path(__file__).parent.parent
 OWN_IMPORT = re.compile(r"^from ((?:models|consumers|service)[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
@@ -42,6 +45,15 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         pass
 
 
+def _load_numba_without_blas() -> None:
+    """numba imports SciPy's BLAS if it can. No kernel uses it, and it takes 14 MB and a tenth of a second."""
+    if BLAS not in sys.modules:
+        sys.modules[BLAS] = None  # type: ignore[assignment]
+        import_module("numba.np.arraymath")
+        del sys.modules[BLAS]
+
+
+_load_numba_without_blas()
 event.register("numba:compile", _CompileNotice())
 # Our loops are a word or a post long, so setting up vectors would cost more than they save.
 numba.config.LOOP_VECTORIZE = 0

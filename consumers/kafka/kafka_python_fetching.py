@@ -5,12 +5,13 @@ from functools import partial
 from typing import Any
 
 from kafka.consumer.fetcher import Fetcher
+from kafka.errors import CorruptRecordError
 from kafka.record.default_records import DefaultRecord
 
 
 def adjust(fetcher: Any) -> None:
     _hurry_partial_fetches(fetcher)
-    fetcher.PartitionRecords = partial(_PlainRecords, fetcher._subscriptions)
+    fetcher.PartitionRecords = partial(_MendedRecords, fetcher._subscriptions)
 
 
 def _hurry_partial_fetches(fetcher: Any) -> None:
@@ -27,8 +28,34 @@ def _hurry_partial_fetches(fetcher: Any) -> None:
     fetcher._fetchable_partitions = choose_and_set_wait
 
 
-class _MendedRecords(Fetcher.PartitionRecords):  # type: ignore[misc]
-    """The library's reader of a partition's fetched batches, without three faults that it has in 3.0.13."""
+class _PlainRecords(Fetcher.PartitionRecords):  # type: ignore[misc]
+    """Gives records as the library parses them: copying each into a ConsumerRecord takes as long again.
+
+    The library is shown each batch as one record, so checksums, transactions and epochs stay its work.
+    """
+
+    next_fetch_offset: int
+
+    def _unpack_records(self, partition: Any, batches: Any, *deserializers: Any) -> Iterator[Any]:
+        for whole in super()._unpack_records(partition, _WholeBatches(batches, self), None, None):
+            batch = whole.value[0]
+            try:
+                yield from self._records_of(batch)
+            except CorruptRecordError as error:
+                if not isinstance(error.__context__, UnicodeDecodeError):
+                    raise
+                # Only a header's name that isn't UTF-8. Reading goes on from the same record.
+                batch._buffer = _AnyText(batch._buffer)
+                yield from self._records_of(batch)
+
+    def _records_of(self, batch: Any) -> Iterator[Any]:
+        for record in batch:
+            self.next_fetch_offset = record.offset + 1
+            yield record
+
+
+class _MendedRecords(_PlainRecords):
+    """Without three faults that the library's reader of fetched batches has in 3.0.13."""
 
     def __init__(self, subscriptions: Any, offset: int, partition: Any, *more: Any, **options: Any) -> None:
         super().__init__(offset, partition, *more, **options)
@@ -47,19 +74,15 @@ class _MendedRecords(Fetcher.PartitionRecords):  # type: ignore[misc]
         return bool(batch.records_count and super()._contains_abort_marker(batch))
 
 
-class _PlainRecords(_MendedRecords):
-    """Gives records as the library parses them: copying each into a ConsumerRecord takes as long again.
+class _AnyText(bytearray):
+    """Bytes whose slices decode whatever they hold."""
 
-    The library is shown each batch as one record, so checksums, transactions and epochs stay its work.
-    """
+    def __getitem__(self, place: Any) -> Any:
+        item = super().__getitem__(place)
+        return _AnyText(item) if isinstance(place, slice) else item
 
-    next_fetch_offset: int
-
-    def _unpack_records(self, partition: Any, batches: Any, *deserializers: Any) -> Iterator[Any]:
-        for whole in super()._unpack_records(partition, _WholeBatches(batches, self), None, None):
-            for record in whole.value[0]:
-                self.next_fetch_offset = record.offset + 1
-                yield record
+    def decode(self, encoding: str = "utf-8", errors: str = "replace") -> str:
+        return super().decode(encoding, errors)
 
 
 class _WholeBatches:

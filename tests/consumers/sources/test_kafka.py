@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from confluent_kafka import Consumer, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewPartitions
+from kafka import KafkaProducer
 
 from consumers.status import read_status
 from consumers.store.connection import Store
@@ -61,6 +62,19 @@ def test_every_codec_is_read_and_an_aborted_transaction_is_not(group):
     with group.member() as consumer:
         group.drain(consumer, 41)
         step_until(consumer, lambda: read_positions(group.store)[f"kafka:{group.topic}/1"].startswith("4@"))
+
+
+def test_a_header_whose_name_is_not_utf8_stops_nothing(group):
+    class Latin1(str):
+        def encode(self, *_):
+            return super().encode("latin-1")
+
+    with closing(KafkaProducer(bootstrap_servers=group.servers, linger_ms=100)) as producer:
+        for name in ("plain", Latin1("clé"), "plain", Latin1("clé")):
+            producer.send(group.topic, post(HAPPY), partition=0, headers=[(name, b"value")])
+        producer.flush()
+    with group.member() as consumer:
+        group.drain(consumer, 4)
 
 
 # librdkafka goes on fetching a busy partition by itself, but its first fetch may name the idle one alone.

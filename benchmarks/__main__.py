@@ -8,12 +8,13 @@ from tempfile import TemporaryDirectory
 from benchmarks.bench import Bench
 from benchmarks.latency import latency
 from benchmarks.scoring import over_http, scoring, starting
-from benchmarks.stream import CLIENTS, headline, other_streams
+from benchmarks.stream import CLIENTS, full_windows, headline, other_streams
 
 BESIDE = ("Measured", "Beside")
 PARTS = {
     "scoring": (scoring, BESIDE),
     "stream": (headline, CLIENTS),
+    "full-windows": (full_windows, CLIENTS),
     "other-streams": (other_streams, (*CLIENTS, "Peak memory")),
     "latency": (latency, CLIENTS),
     "http": (over_http, BESIDE),

@@ -14,6 +14,7 @@ from benchmarks.workload import KINDS, keyword_topics, plain_posts
 
 CLIENTS = ("kafka-python", "confluent-kafka")
 TURNS = 5
+FILLING_FOUR_WINDOWS = 4_500_000  # posts; a consumer is at its largest once it remembers all the ids it may
 QUIX_SHARE = 5  # it is timed on a fifth of the posts, which takes as long as the others' runs
 
 
@@ -77,6 +78,13 @@ def other_streams(bench: Bench) -> Iterator[Row]:
     for name in topics:
         peak = max(turn[name, client].peak_megabytes for turn in turns for client in CLIENTS)
         yield name, *(f"{rates[name, client]:,.0f} posts/s" for client in CLIENTS), f"{peak:.0f} MB"
+
+
+def full_windows(bench: Bench) -> Iterator[Row]:
+    posts = FILLING_FOUR_WINDOWS
+    topic = bench.rig.filled_topic(plain_posts(bench.tweets, posts))
+    runs = [consume(bench.rig, topic, posts, client, bench.topics) for client in CLIENTS]
+    yield f"Peak memory over {posts:,} posts", *(f"{run.peak_megabytes:.0f} MB" for run in runs)
 
 
 def _peer_rates(bench: Bench, topic: str) -> dict[str, float]:

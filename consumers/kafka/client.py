@@ -9,7 +9,7 @@ from models.errors import MoodwireError
 
 FETCH_WAIT_MS = 500
 PARTITION_FETCH_BYTES = 2_000_000
-FETCH_BYTES = 8_000_000
+FETCH_BYTES = 4_000_000  # a client holds several times this
 METADATA_SECONDS = 5
 REQUEST_SECONDS = 5
 NO_EPOCH = -1

@@ -26,7 +26,7 @@ class Memory(NamedTuple):
 
 
 class IdWindow:
-    """Its memory grows only as it fills, to about 16 bytes an id."""
+    """Its memory grows only as it fills."""
 
     def __init__(self, size: int, length: int, latest: Hashes) -> None:
         """`length` ids have been taken so far, of which `latest` are the last."""
@@ -46,7 +46,9 @@ class IdWindow:
         return new
 
     def _rebuild(self, held: Hashes, room: int) -> None:
-        places = min(max(2 * room, SMALLEST_RING), self._size)
+        # The last doublings are skipped, as the process would keep the memory of the discarded tables.
+        wanted = max(2 * room, SMALLEST_RING)
+        places = wanted if 4 * wanted < self._size else self._size
         table = np.zeros(2 << places.bit_length(), np.uint32)
         self._memory = Memory(np.zeros(places, np.uint64), table, (1 << places.bit_length()) - 1)
         self._taken = _admit(self._memory, 0, held, np.empty(len(held), np.bool_))

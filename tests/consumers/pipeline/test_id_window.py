@@ -12,7 +12,7 @@ from consumers.store.transaction import Transaction
 from tests.support.stack import settings_for
 
 
-@pytest.mark.parametrize("size", [1, 2, 7, 255, 256, 3000])
+@pytest.mark.parametrize("size", [1, 2, 7, 255, 256, 5000])
 def test_window_agrees_with_a_plain_queue_across_batches_and_restarts(size, redis_url, monkeypatch):
     monkeypatch.setattr(seen_ids, "SEGMENT_IDS", 64)
     store, chance, queue = Store(settings_for(redis_url).redis), random.Random(size), deque(maxlen=size)

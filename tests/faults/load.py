@@ -48,7 +48,8 @@ class Load:
         self.sent = 0
         self._chance = random.Random(seed)
         self._recent = deque(maxlen=5000)
-        self._producers = [producer_for(servers, **{"compression.type": codec}) for codec in CODECS]
+        never_give_up = {"delivery.timeout.ms": 0}
+        self._producers = [producer_for(servers, **never_give_up, **{"compression.type": c}) for c in CODECS]
         self._stop = Event()
         self._thread = Thread(target=self._run, daemon=True)
         self._thread.start()
@@ -62,10 +63,10 @@ class Load:
         self.partitions = partitions
 
     def stop(self, patience=0):
+        """Returns how many of the records sent Kafka has not confirmed."""
         self._stop.set()
         self._thread.join()
-        for producer in self._producers:
-            producer.flush(patience)
+        return sum(producer.flush(patience) for producer in self._producers)
 
     def _run(self):
         producers, last = cycle(self._producers), time.monotonic()

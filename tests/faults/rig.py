@@ -143,12 +143,14 @@ class Rig(ExitStack):
         return stored
 
     def finish(self):
-        """Every record that was sent is accounted for, with no gap. Returns the totals."""
-        self.load.stop(PATIENCE_SECONDS)
+        """Every record that Kafka confirmed is accounted for, with no gap. Returns the totals."""
+        # 0, unless a broker's fault has stalled one of the load's producers for good.
+        unconfirmed = self.load.stop(PATIENCE_SECONDS)
         self.await_flow()
         patiently(lambda: read_status(self.store, time.time()).caught_up)
         assert [member.stop() for member in self.members] == [0] * len(self.members)
         totals = self.check().totals
-        assert totals["records"] == self.load.sent + self.sent_in_transactions
+        sent = self.load.sent + self.sent_in_transactions
+        assert sent - unconfirmed <= totals["records"] <= sent, (sent, unconfirmed, totals)
         assert not read_status(self.store, time.time()).gaps
         return totals
